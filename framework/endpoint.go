@@ -40,6 +40,7 @@ type endpoint struct {
 
 	prepares  bool // whether the author wrote Prepare
 	validates bool // whether decoding runs methods of the author's
+	additive  bool
 	adopted   bool
 	attaches  []string
 	timeout   time.Duration
@@ -77,7 +78,7 @@ func newEndpoint[In, Out any](t *Tool[In, Out], kind kind) *endpoint {
 	e := &endpoint{
 		kind: kind, name: t.Name, effect: effect.Effect(t.Effect), scopes: slices.Clone(t.Scopes),
 		scopeOnly: strings.TrimSpace(t.ScopeOnly), anyDestination: strings.TrimSpace(t.AnyDestination), public: strings.TrimSpace(t.Public),
-		prepares: t.Prepare != nil, attaches: slices.Clone(t.Attaches), group: t.Group,
+		prepares: t.Prepare != nil, attaches: slices.Clone(t.Attaches), group: t.Group, additive: t.Additive,
 		rate:      cmp.Or(t.Rate, Rate{defaultRates[t.Effect], time.Minute}),
 		timeout:   cmp.Or(t.Timeout, 30*time.Second),
 		maxResult: cmp.Or(t.MaxResult, 32<<10),

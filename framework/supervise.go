@@ -41,7 +41,8 @@ func supervise[T any](ctx context.Context, c *call, step step, f func(context.Co
 		Protected: c.service.protected, DataDir: c.service.dataDir,
 	}
 	if step == stepRun {
-		p.Effect, p.To, c.ran = c.endpoint.effect, c.to, true
+		p.Effect, p.Additive, p.To = c.endpoint.effect, c.endpoint.additive, c.to
+		c.ran = true
 	}
 	limited, cancel := context.WithTimeout(permit.With(ctx, p), c.endpoint.timeout)
 	defer cancel()

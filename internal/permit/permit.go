@@ -17,6 +17,8 @@ type Permit struct {
 	Caller *identity.Caller
 	// Effect is Read in Authorize and Prepare, and the tool's own in Run.
 	Effect effect.Effect
+	// Additive says that the tool only adds: it may overwrite nothing.
+	Additive bool
 	// To is where the approved plan goes. It is empty outside Run.
 	To []destination.Place
 	// Allowed is the tool's list of destinations.

@@ -81,6 +81,24 @@ func (c Cleaner) HasSecret(s string) bool {
 	return changes&Secret != 0
 }
 
+// Secrets returns each stretch of s that [Cleaner.Clean] masks as a secret.
+func (c Cleaner) Secrets(s string) []string {
+	var secrets []string
+	for _, e := range c.find(s, false) {
+		if e.kind&Secret != 0 {
+			secrets = append(secrets, s[e.start:e.end])
+		}
+	}
+	return secrets
+}
+
+// HasImage reports whether [Cleaner.Clean] would disarm an image, or other
+// remote content, in the untrusted text s.
+func HasImage(s string) bool {
+	_, changes := Cleaner{}.Clean(s, true)
+	return changes&Image != 0
+}
+
 // find returns everything in s that has to change, sorted by start.
 func (c Cleaner) find(s string, untrusted bool) edits {
 	hidden, spared := findHidden(s, wholeEscapes|spareHonest)
