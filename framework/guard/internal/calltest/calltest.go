@@ -35,6 +35,13 @@ func As(t *testing.T, e effect.Effect, to ...destination.Place) context.Context 
 	return ctx
 }
 
+// Additive begins a call of a Write tool that is declared Additive.
+func Additive(t *testing.T) context.Context {
+	ctx, call := Start(t, effect.Write)
+	call.Additive = true
+	return ctx
+}
+
 // Saw records exposure.
 func (c *Call) Saw(untrusted, private bool) {
 	c.mu.Lock()

@@ -15,7 +15,8 @@ type Level int
 const (
 	Read  Level = iota
 	Draft       // also adds to places that are declared for drafts
-	Write       // also adds and changes anywhere
+	Add         // also adds anywhere, and overwrites nothing
+	Write       // also changes anywhere
 	Delete
 )
 
@@ -32,12 +33,21 @@ func Of(e effect.Effect) Level {
 	return Read
 }
 
+// Granted returns the level that p gives: that of its effect, or Add for a
+// Write that is declared Additive.
+func Granted(p *permit.Permit) Level {
+	if p.Effect == effect.Write && p.Additive {
+		return Add
+	}
+	return Of(p.Effect)
+}
+
 // ToAdd returns the level needed to add to a place.
 func ToAdd(forDrafts bool) Level {
 	if forDrafts {
 		return Draft
 	}
-	return Write
+	return Add
 }
 
 // Allow refuses unless l includes need.
@@ -50,6 +60,8 @@ func (l Level) Allow(need Level) error {
 		reason = "The server tried to change something in a step that may only read."
 	case l == Draft:
 		reason = "The server tried to do more than add to a place that is listed in Drafts, which this tool may not."
+	case l == Add:
+		reason = "The server tried to overwrite or delete something, but this tool may only add."
 	default:
 		reason = "The server tried to delete something, which this tool may not."
 	}
@@ -62,13 +74,14 @@ func Require(ctx context.Context, need Level) (*permit.Permit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := Of(p.Effect).Allow(need); err != nil {
+	if err := Granted(p).Allow(need); err != nil {
 		return nil, err
 	}
 	return p, ctx.Err()
 }
 
-// RequireEffect returns the permit in ctx, if it covers an action with effect e.
+// RequireEffect returns the permit in ctx, if it covers an action with effect
+// e. An action with the effect Write may overwrite, so an additive call does not cover it.
 func RequireEffect(ctx context.Context, e effect.Effect) (*permit.Permit, error) {
 	p, err := Require(ctx, Read)
 	if err != nil {
@@ -77,5 +90,5 @@ func RequireEffect(ctx context.Context, e effect.Effect) (*permit.Permit, error)
 	if e.Outbound() && p.Effect != e && p.Effect != effect.Send {
 		return nil, &permit.Refusal{Rule: "effect", Reason: "The server tried to reach outside in a way that this step may not."}
 	}
-	return p, Of(p.Effect).Allow(Of(e))
+	return p, Granted(p).Allow(Of(e))
 }
