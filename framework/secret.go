@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-	"sync"
 
+	"github.com/masugata-dev/masugata/internal/permit"
 	"github.com/masugata-dev/masugata/internal/sanitize"
 	"github.com/masugata-dev/masugata/internal/schema"
 	"github.com/masugata-dev/masugata/internal/textfile"
@@ -24,12 +24,8 @@ type Secret struct {
 
 const secretText = "[secret]"
 
-// secretFiles has the paths that secrets were read from as its keys. Guarded
-// file handles deny them.
-var secretFiles sync.Map
-
 // LoadSecret reads the secret at source: "env:NAME" or "file:PATH". White
-// space around the value is dropped.
+// space around the value is dropped. Guarded file handles deny the file.
 func LoadSecret(source string) (Secret, error) {
 	var value string
 	switch scheme, name, _ := strings.Cut(source, ":"); scheme {
@@ -40,8 +36,10 @@ func LoadSecret(source string) (Secret, error) {
 		if err != nil {
 			return Secret{}, fmt.Errorf("reading a secret: %w", err)
 		}
+		if err := permit.NoteSecretFile(name); err != nil {
+			return Secret{}, fmt.Errorf("reading a secret: %w", err)
+		}
 		value = string(text)
-		secretFiles.Store(name, true)
 	default:
 		// The source is not quoted: it may be the secret itself, pasted by mistake.
 		return Secret{}, fmt.Errorf(`a secret is given as "env:NAME" or "file:PATH"`)

@@ -238,11 +238,8 @@ func (s *Service) openAudit(dir string) error {
 	return nil
 }
 
-// protect keeps guarded file handles away from paths, and from the files of secrets.
+// protect keeps guarded file handles away from paths.
 func (s *Service) protect(paths ...string) error {
-	for path := range secretFiles.Range {
-		paths = append(paths, path.(string))
-	}
 	for _, path := range paths {
 		if path == "" {
 			continue

@@ -83,7 +83,7 @@ type protected struct {
 // newProtected returns what is denied to a handle on dir.
 func newProtected(p *permit.Permit, dir string) (protected, error) {
 	var own protected
-	for _, given := range p.Protected {
+	for _, given := range slices.Concat(p.Protected, permit.SecretFiles()) {
 		name, err := realPath(given)
 		if err != nil {
 			return protected{}, err

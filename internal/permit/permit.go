@@ -23,8 +23,8 @@ type Permit struct {
 	To []destination.Place
 	// Allowed is the tool's list of destinations.
 	Allowed destination.List
-	// Protected holds the absolute paths of the server's own state, config,
-	// lock and secret files.
+	// Protected holds the absolute paths of the server's own state, config and
+	// lock. Handles deny these and [SecretFiles].
 	Protected []string
 	// DataDir is the author's folder, directly under the state folder. Its
 	// files are open to a handle that was opened inside it, and to no other.
