@@ -28,3 +28,6 @@ func (e Effect) Risky() bool { return e != Read && e != Draft }
 
 // Outbound reports whether a call can carry data to a destination.
 func (e Effect) Outbound() bool { return e == Fetch || e == Send }
+
+// Changes reports whether a call leaves something different behind it.
+func (e Effect) Changes() bool { return e != Read && e != Fetch }

@@ -11,6 +11,7 @@ type entry struct {
 	key      string
 	buckets  []bucket
 	exposure Exposure
+	unsaved  bool // some of exposure is not in the journal
 	ledger   []byte
 
 	keep  time.Time // when it was last used, or when its limits will have refilled

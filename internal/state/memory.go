@@ -4,7 +4,7 @@ import (
 	"container/heap"
 	"context"
 	"maps"
-	"slices"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -22,10 +22,11 @@ const (
 	largeValue         = 16 << 10
 )
 
-// Memory is the Store of a single process. Only daily budgets go to disk.
+// Memory is the Store of a single process. Exposure and daily budgets also go to disk.
 type Memory struct {
-	now func() time.Time
-	dir string
+	now     func() time.Time
+	dir     string
+	journal journal
 
 	mu          sync.Mutex
 	callers     map[string]*entry
@@ -41,9 +42,12 @@ type value struct {
 	size    int
 }
 
-// NewMemory returns an empty store that counts daily budgets under dir.
+// NewMemory returns an empty store that keeps its files under dir.
 func NewMemory(dir string, o Options) *Memory {
-	return &Memory{now: o.Now, dir: dir, callers: map[string]*entry{}, values: map[string]value{}}
+	return &Memory{
+		now: o.Now, dir: dir, journal: journal{filepath.Join(dir, "exposure")},
+		callers: map[string]*entry{}, values: map[string]value{},
+	}
 }
 
 // with runs f on the caller's entry, under the lock.
@@ -97,33 +101,6 @@ func refill(b *rate.Limiter, now time.Time, calls int) time.Duration {
 	return time.Duration((float64(calls) - b.TokensAt(now)) / float64(b.Limit()) * float64(time.Second))
 }
 
-// Expose implements Store.
-func (m *Memory) Expose(_ context.Context, caller string, r Reading) error {
-	push := func(readings []Reading) []Reading {
-		return append(slices.Delete(readings, 0, max(0, len(readings)+1-MaxReadings)), r)
-	}
-	return m.with(caller, func(e *entry, _ time.Time) error {
-		if r.Untrusted {
-			e.exposure.Untrusted = push(e.exposure.Untrusted)
-		}
-		if r.Private {
-			e.exposure.Private = push(e.exposure.Private)
-		}
-		return nil
-	})
-}
-
-// Update implements Store.
-func (m *Memory) Update(_ context.Context, caller string, change func(Exposure, []byte) ([]byte, error)) error {
-	return m.with(caller, func(e *entry, now time.Time) error {
-		ledger, err := change(e.exposure.At(now), e.ledger)
-		if err == nil && ledger != nil {
-			e.ledger = ledger
-		}
-		return err
-	})
-}
-
 // Put implements Store.
 func (m *Memory) Put(_ context.Context, key string, data []byte, ttl time.Duration) error {
 	m.mu.Lock()
@@ -172,6 +149,3 @@ func (m *Memory) Get(_ context.Context, key string) ([]byte, error) {
 
 // Ping implements Store.
 func (m *Memory) Ping(context.Context) error { return nil }
-
-// Close implements Store.
-func (m *Memory) Close() error { return nil }

@@ -137,3 +137,44 @@ func TestKey(t *testing.T) {
 		t.Errorf("a damaged key gives %v", err)
 	}
 }
+
+func TestExposureOnDisk(t *testing.T) {
+	dir, clock := t.TempDir(), new(statetest.Clock)
+	open := func() *state.Memory { return state.NewMemory(dir, state.Options{Now: clock.Now}) }
+	expose := func(m *state.Memory, call string) error {
+		return m.Expose(t.Context(), "ann", state.Reading{Time: clock.Now(), Call: call, Untrusted: true})
+	}
+	latest := func() string {
+		e, _ := statetest.Read(t, open(), "ann")
+		return e.Untrusted[len(e.Untrusted)-1].Call
+	}
+
+	m, obstacle := open(), filepath.Join(dir, "exposure")
+	must(t, os.WriteFile(obstacle, nil, 0o600))
+	for range 20 {
+		if expose(m, "unwritten") == nil {
+			t.Fatal("a reading that is not on disk was allowed")
+		}
+	}
+	must(t, os.Remove(obstacle))
+
+	clock.Advance(11 * time.Hour) // an hour before midnight
+	for i := range 5000 {
+		must(t, expose(m, strconv.Itoa(i)))
+	}
+	must(t, m.Close())
+	files, _ := filepath.Glob(filepath.Join(obstacle, "*", "*"))
+	if text, err := os.ReadFile(files[0]); err != nil || len(text) > 4<<10 {
+		t.Errorf("a flood wrote %d bytes (error: %v)", len(text), err)
+	}
+	clock.Advance(2 * time.Hour)
+	if got := latest(); got != "4999" {
+		t.Errorf("after midnight, the latest reading is %q", got)
+	}
+
+	clock.Advance(24 * time.Hour)
+	must(t, expose(m, "later"))
+	if days, _ := os.ReadDir(obstacle); len(days) != 1 || latest() != "later" {
+		t.Errorf("two days on, the folder holds %v", days)
+	}
+}

@@ -1,5 +1,6 @@
 // Package state keeps what must outlive one call: limits, exposure, approvals
-// and grants. Losing any of it only makes the server ask a person again.
+// and grants. Exposure outlives the process too. Losing the rest only makes the
+// server ask a person again.
 package state
 
 import (
@@ -20,7 +21,7 @@ type Store interface {
 	// at the first that is used up, and returns its name and the wait.
 	Take(ctx context.Context, caller string, limits ...Limit) (name string, wait time.Duration, err error)
 
-	// Expose adds r to the caller's exposure.
+	// Expose adds r to the caller's exposure, which survives a restart of the server.
 	Expose(ctx context.Context, caller string, r Reading) error
 
 	// Update replaces the caller's ledger with what change returns, unless

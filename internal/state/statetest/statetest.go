@@ -183,6 +183,9 @@ func (s *suite) exposure() {
 	e, _ = Read(s.t, s.store, "bob")
 	equal(s.t, "another caller's readings", len(e.Untrusted)+len(e.Private), 0)
 
+	e, _ = Read(s.t, s.open(), "ann")
+	equal(s.t, "what another process finds", []int{len(e.Untrusted), len(e.Private)}, []int{1, state.MaxReadings})
+
 	s.clock.Advance(state.Retention - time.Hour)
 	e, _ = Read(s.t, s.store, "ann")
 	equal(s.t, "readings after the first has lapsed", []int{len(e.Untrusted), len(e.Private)}, []int{0, state.MaxReadings})
@@ -213,9 +216,9 @@ func (s *suite) ledger() {
 }
 
 func (s *suite) fiftyUpdates() {
-	AtOnce(s.t, 50, func(int) (bool, error) {
+	AtOnce(s.t, 50, func(i int) (bool, error) {
 		return true, errors.Join(
-			s.store.Expose(s.t.Context(), "ann", state.Reading{Time: s.clock.Now(), Untrusted: true}),
+			s.store.Expose(s.t.Context(), "ann", state.Reading{Time: s.clock.Now(), Call: strconv.Itoa(i), Untrusted: true}),
 			s.store.Update(s.t.Context(), "ann", func(_ state.Exposure, ledger []byte) ([]byte, error) {
 				return append(bytes.Clone(ledger), '.'), nil
 			}))
