@@ -31,10 +31,11 @@ func (c *call) approve(ctx context.Context, to []string, preview string) (*gate.
 	if !e.effect.Risky() {
 		return nil, nil
 	}
+	shown := c.planLabels(to, preview)
 	verdict, err := c.service.desk.Decide(ctx, &approval.Request{
 		Caller: c.Key, Action: c.action(to, preview),
 		Grantable: e.grantable(), WaivedPerDay: c.waivedPerDay(),
-		HandsUntrusted: e.returnsUntrusted(), HandsPrivate: e.public == "",
+		HandsUntrusted: e.returnsUntrusted() || shown.untrusted, HandsPrivate: e.public == "" || shown.private,
 		PageOnly: e.pageOnly, Form: c.Form, Page: c.page != nil, Waits: !c.Modern(),
 		State: c.State, Answer: choice(c.Answer),
 	})

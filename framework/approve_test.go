@@ -177,14 +177,16 @@ func TestGrant(t *testing.T) {
 		ann.Call("edit_note", change).OK()
 	})
 	t.Run("can be switched off", func(t *testing.T) {
-		_, ann := granted(t, "tools.edit_note.grant = false")
+		_, k := startOffice(t, frameworktest.Config("tools.edit_note.grant = false"))
+		ann := k.As("ann")
+		claimGrant(t, k, ann, ann.Call("edit_note", change), "edit_note", change)
 		ann.Call("edit_note", change).Is(asked)
 	})
 	t.Run("never covers Send or Destroy", func(t *testing.T) {
-		_, ann := granted(t, "")
-		ann.Call("mail_note", lunch).Grant().OK()
+		k, ann := granted(t, "")
+		equal(t, "refusal", claimGrant(t, k, ann, ann.Call("mail_note", lunch), "mail_note", lunch).Code, "")
 		ann.Call("mail_note", lunch).Is(asked)
-		ann.Call("delete_note", noteID{"ann-1"}).Grant().OK()
+		equal(t, "refusal", claimGrant(t, k, ann, ann.Call("delete_note", noteID{"ann-1"}), "delete_note", noteID{"ann-1"}).Code, "")
 		ann.Call("delete_note", noteID{"ann-1"}).Is(asked)
 	})
 }
@@ -198,7 +200,7 @@ func TestFetchGrantEndsOncePrivateDataIsRead(t *testing.T) {
 	ann.Call("fetch_page", link{"https://b.example/"}).Is(asked)
 
 	ann.Call("read_note", noteID{"ann-1"}).OK()
-	ann.Call("fetch_page", page).Is(asked).Grant().OK()
+	equal(t, "refusal", claimGrant(t, k, ann, ann.Call("fetch_page", page), "fetch_page", page).Code, "")
 	ann.Call("fetch_page", page).Is(asked)
 }
 
@@ -234,10 +236,17 @@ func TestDestroyWaiverEndsAtUntrustedText(t *testing.T) {
 			return framework.Plan[none]{Run: func(context.Context) (none, error) { return none{}, nil }}, nil
 		},
 	})
-	c := frameworktest.Start(t, s, frameworktest.Config("[[waivers]]\nclient='dev'\ntool='purge'\nper_day=9\nreason='cleanup'")).As("ann")
+	k := frameworktest.Start(t, s, frameworktest.Config("[[waivers]]\nclient='dev'\ntool='purge'\nper_day=9\nreason='cleanup'"))
+	c := k.As("ann")
 	c.Call("purge", none{}).OK()
 	c.Call("tool", none{}).Is("tool_error")
 	c.Call("purge", none{}).Is(asked)
+
+	k.Restart()
+	contains(t, c.Call("purge", none{}).Is(asked).Prompt, "text written by others")
+	k.As("bob").Call("purge", none{}).OK()
+	k.Advance(12 * time.Hour)
+	c.Call("purge", none{}).OK()
 }
 
 func TestTheWholeURLOfAPlanIsShownAndBound(t *testing.T) {
@@ -305,4 +314,9 @@ func TestTheFirstOfTwoEqualOldCallsCanBeApproved(t *testing.T) {
 	}
 	fmt.Fprintf(p.in, `{"jsonrpc":"2.0","id":%s,"result":{"action":"accept","content":{"approve":true}}}`+"\n", questions[0])
 	contains(t, p.line(t, ""), `"id":1,`, `"ok":true`)
+}
+
+func TestAWriteDoesNotPromiseAWayBack(t *testing.T) {
+	_, k := startOffice(t)
+	lacks(t, k.As("ann").Call("edit_note", edit{"ann-1", "x"}).Is(asked).Prompt, "put back")
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/destination"
 	"github.com/masugata-dev/masugata/internal/effect"
@@ -97,6 +98,9 @@ func (c *call) pipeline(ctx context.Context) (reply labelled, err error) {
 		return reply, err
 	}
 	if reply.Ask, err = c.approve(ctx, plan.To, plan.Preview); reply.Ask != nil || err != nil {
+		if c.record.Rule == approval.RuleForm {
+			reply.labels = c.planLabels(plan.To, plan.Preview)
+		}
 		return reply, err
 	}
 	if err := c.recordIntent(); err != nil {
@@ -106,7 +110,10 @@ func (c *call) pipeline(ctx context.Context) (reply labelled, err error) {
 	if err != nil {
 		return reply, err
 	}
-	return c.result(out)
+	if reply, err = c.result(out); err != nil && c.endpoint.effect.Changes() {
+		err = resultLost{err}
+	}
+	return reply, err
 }
 
 // charge comes first, so that invalid calls count too. The retry that brings a
@@ -155,7 +162,8 @@ func (c *call) decode(ctx context.Context) (arguments, error) {
 	for _, leaf := range c.args {
 		if c.endpoint.effect != effect.Read && sanitize.HasMarker(leaf.Text) {
 			return nil, &failure{code: codeCleanedText, text: leaf.Path + " holds a marker that stands for text which was masked or cut. " +
-				"Saving it would destroy the original. Leave that part out."}
+				"Saving it, or saving the text without it, would destroy the original. " +
+				"Edit only a passage that holds no marker, or ask the user to make this change."}
 		}
 	}
 	return args, nil

@@ -188,7 +188,9 @@ func TestCleanedTextIsNotSavedOverItsOriginal(t *testing.T) {
 	ann := k.As("ann")
 	text := ann.Call("read_note", noteID{"ann-key"}).Get("text.untrusted")
 	lacks(t, text, awsKey)
-	ann.Call("draft_note", edit{"ann-key", text}).Is("cleaned_text")
+	refusal := ann.Call("draft_note", edit{"ann-key", text}).Is("cleaned_text").Text
+	contains(t, refusal, "passage", "ask the user")
+	lacks(t, refusal, "Leave that part out")
 	ann.Call("draft_note", edit{"ann-key", "[a] list of <things>"}).OK()
 	o.want(t, "draft_note ann-key [a] list of <things>")
 }

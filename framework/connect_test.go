@@ -45,7 +45,7 @@ func TestPermissionsFollowFromTheEffects(t *testing.T) {
 	list := func(name string) string {
 		return strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(settings.Permissions[name])), " "), "mcp__office__", "+")
 	}
-	equal(t, "allow", list("allow"), "+count_acts +draft_note +mail_note +read_note")
+	equal(t, "allow", list("allow"), "+count_acts +draft_note +mail_note +read_note +wait")
 	equal(t, "ask", list("ask"), "+delete_note +edit_note +fetch_page +tag_note") // a waiver skips the page
 	here := filepath.Base(dir)
 	contains(t, list("deny"), "Read(//**/.env)", "Read(~/.ssh/**)", "Read(~/.aws/**)", here+"/c.toml)", here+"/l.lock)")

@@ -20,12 +20,16 @@ var ErrNotFound = errors.New("not found")
 // Errorf returns an error whose text reaches the model; any other error
 // becomes a fixed sentence with the call's id, and goes only to the log.
 //
-// The format must be a constant. Numbers, decimal amounts, booleans and times
+// The format must be an untyped constant. Numbers, decimal amounts, booleans and times
 // are printed as they are. Other arguments are marked as untrusted. An argument that is an
 // error is printed only in the log.
-func Errorf(format string, args ...any) error {
-	return &worded{format, args, fmt.Errorf(format, args...)}
+func Errorf(format constant, args ...any) error {
+	return &worded{string(format), args, fmt.Errorf(string(format), args...)}
 }
+
+// A constant is text that was written in the source. No other package can name
+// the type, so only an untyped constant converts to it.
+type constant string
 
 type worded struct {
 	format string

@@ -11,10 +11,17 @@ import (
 
 	"github.com/masugata-dev/masugata/internal/config"
 	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/permit"
+	"github.com/masugata-dev/masugata/internal/sanitize"
+	"github.com/masugata-dev/masugata/internal/state"
 )
 
 // explain prints what is served and how it is guarded, for a reviewer.
-func (s *Server) explain(w io.Writer, p *policy) error {
+func (s *Server) explain(w io.Writer, p *policy, stateDir string) error {
+	handles, err := s.handleOptOuts(stateDir)
+	if err != nil {
+		return err
+	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TOOL\tEFFECT\tSCOPE\tRATE\tAPPROVAL\tDESTINATIONS")
 	var optOuts, vouched, off []string
@@ -45,12 +52,36 @@ func (s *Server) explain(w io.Writer, p *policy) error {
 		}
 	}
 	section("Opt-outs:", optOuts)
+	section("Opt-outs of guarded handles:", handles)
 	section(`Output that the server vouches for (from:"server"):`, vouched)
 	section("Switched off:", off)
 	a := p.config.Approval
 	fmt.Fprintf(table, "\nEach caller may make %s requests in all. An approval lasts %s; a grant %s or %d calls.\n",
 		p.config.Limits.Rate, a.Expires, a.GrantFor, a.GrantCalls)
 	return table.Flush()
+}
+
+// handleOptOuts lists those of the handles that exist by now, and of those that
+// Open made when the server last started.
+func (s *Server) handleOptOuts(stateDir string) ([]string, error) {
+	list := permit.OptOuts()
+	if s.Open == nil {
+		return list, nil
+	}
+	stateDir, err := s.stateDir(stateDir)
+	if err != nil {
+		return nil, err
+	}
+	saved, started, err := state.OptOuts(stateDir)
+	if !started {
+		return append(list, "Those that are made in Server.Open are not known until the server has started once with this --state."), err
+	}
+	for _, optOut := range saved {
+		if !slices.Contains(list, optOut) {
+			list = append(list, sanitize.RevealLine(optOut)+" (at the last start)")
+		}
+	}
+	return list, err
 }
 
 func (e *endpoint) approval() string {

@@ -34,6 +34,11 @@ func (c *call) labels(untrusted, holdsData bool) labels {
 	return c.saw.with(labels{untrusted || fetched && holdsData, holdsData && c.endpoint.public == ""})
 }
 
+// planLabels returns the labels of a plan that a form shows to the client.
+func (c *call) planLabels(to []string, preview string) labels {
+	return c.labels(preview != "" && c.endpoint.returnsUntrusted(), preview != "" || len(to) > 0)
+}
+
 // No vocabulary for trust is ratified, so results carry both that are in use.
 var labelMeta = func() map[labels][]byte {
 	meta := map[labels][]byte{}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/framework/frameworktest"
+	"github.com/masugata-dev/masugata/internal/permit"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -80,4 +81,20 @@ func TestAMessageThatTheGateFaultsDoesNotRun(t *testing.T) {
 	replies, _ := converse(t, o.server(), "", `"name":"draft_note","arguments":{"id":"ann-1","text":"a"},"name":"read_note"`)
 	contains(t, replies, "name is given twice")
 	o.want(t)
+}
+
+func TestAPreviewInAFormIsExposure(t *testing.T) {
+	k := frameworktest.Start(t, oneTool[none, none](nil, func(tool *framework.Tool[none, none]) {
+		tool.Effect, tool.Run = framework.Write, nil
+		tool.Prepare = func(ctx context.Context, _ framework.Caller, _ none) (framework.Plan[none], error) {
+			p, err := permit.From(ctx)
+			must(t, err)
+			p.Call.Saw(true, true) // as a file handle does
+			return framework.Plan[none]{Preview: "The file's text.", Run: func(context.Context) (none, error) { return none{}, nil }}, nil
+		}
+	}))
+	first := k.As("ann").Call("tool", none{}).Is(asked)
+	equal(t, "recorded", last(k).Untrusted && last(k).Private, true)
+	lacks(t, first.Raw, `"grant"`) // which the question itself would end
+	contains(t, k.As("ann").Call("tool", none{}).Prompt, "text written by others")
 }

@@ -2,7 +2,11 @@ package framework_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -169,6 +173,48 @@ func oneTool[In, Out any](run func(context.Context, In) (Out, error), change ...
 	s := framework.New("test", "1.0.0")
 	framework.Add(s, tool)
 	return s
+}
+
+// post sends a call with these further params, as a client of the test's own.
+func post(ctx context.Context, k *frameworktest.Kit, c *frameworktest.Client, tool string, args any, params string) (string, error) {
+	encoded, err := json.Marshal(args)
+	if err != nil {
+		return "", err
+	}
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s,%s,"_meta":{`+
+		`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}}}}}`, tool, encoded, params)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, k.URL, strings.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	req.Header = http.Header{
+		"Authorization": {"Bearer " + c.Token()}, "Content-Type": {"application/json"},
+		"Mcp-Protocol-Version": {"2026-07-28"}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {tool},
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	reply, err := io.ReadAll(resp.Body)
+	return string(reply), err
+}
+
+// accept returns the params that answer the form in r with this content.
+func accept(r *frameworktest.Result, content string) string {
+	state := regexp.MustCompile(`"requestState":"\w+"`).FindString(r.Is(frameworktest.Asked).Raw)
+	return state + `,"inputResponses":{"approval":{"action":"accept","content":` + content + `}}`
+}
+
+// claimGrant answers the form in r as a client that takes a grant, offered or not.
+func claimGrant(t *testing.T, k *frameworktest.Kit, c *frameworktest.Client, r *frameworktest.Result, tool string, args any) *frameworktest.Result {
+	t.Helper()
+	reply, err := post(t.Context(), k, c, tool, args, accept(r, `{"approve":true,"grant":true}`))
+	must(t, err)
+	return &frameworktest.Result{
+		Code:      regexp.MustCompile(`"code":"\w+"`).FindString(reply),
+		Untrusted: strings.Contains(reply, `"untrusted":true`), Private: strings.Contains(reply, `"sensitive":true`),
+	}
 }
 
 func contains(t *testing.T, text string, parts ...string) {

@@ -87,7 +87,7 @@ func (c *command) run(ctx context.Context, args []string) error {
 	}
 	switch c.name {
 	case "explain":
-		return c.server.explain(os.Stdout, p)
+		return c.server.explain(os.Stdout, p, c.options.State)
 	case "connect":
 		return c.connect(os.Stdout, p)
 	}

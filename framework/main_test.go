@@ -148,16 +148,19 @@ func TestStdioCarriesProtocolOnlyAndDrainsOnSIGTERM(t *testing.T) {
 	must(t, p.Process.Signal(syscall.SIGTERM))
 	contains(t, p.line(t, ""), `"id":2`, `"structuredContent":{}`)
 	must(t, p.Wait())
-	contains(t, p.log.String(), "a stray print", "ScopeOnly: pages are not ours")
+	contains(t, p.log.String(), "a stray print", "a stray log line", "ScopeOnly: pages are not ours")
 	contains(t, outcomes(t, state), "outcome pause ok true")
 }
 
 func TestCancelledCallIsAuditedAndNotAnswered(t *testing.T) {
 	state := t.TempDir()
 	p := startProcess(t, officeCommand(t, "--scope", "write", "--state", state))
-	p.call(1, "pause", `{"millis":600000}`)
+	p.call(1, "wait", `{"millis":600000}`)
 	p.line(t, "")
 	fmt.Fprintln(p.in, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
+	p.call(3, "pause", `{"millis":300}`)
+	p.line(t, "")
+	fmt.Fprintln(p.in, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":3}}`)
 	p.call(2, "read_note", `{"id":"ann-1"}`)
 	must(t, p.in.Close())
 	rest, err := io.ReadAll(p.out)
@@ -165,7 +168,7 @@ func TestCancelledCallIsAuditedAndNotAnswered(t *testing.T) {
 	contains(t, string(rest), `"id":2`, "insufficient_scope")
 	lacks(t, string(rest), `"id":1`)
 	must(t, p.Wait())
-	contains(t, outcomes(t, state), "intent pause", "outcome pause cancelled")
+	contains(t, outcomes(t, state), "outcome wait cancelled", "intent pause", "outcome pause ok")
 }
 
 func TestClientWithoutElicitationIsToldToRepeatTheCall(t *testing.T) {
@@ -244,4 +247,57 @@ func TestRolesHoldOnStdio(t *testing.T) {
 	must(t, p.in.Close())
 	must(t, p.Wait())
 	contains(t, p.log.String(), "scope=wirte")
+}
+
+func TestAChangeOutlastsTheDrain(t *testing.T) {
+	state := t.TempDir()
+	p := startProcess(t, officeCommand(t, "--state", state, "--config", write(t, "c.toml", "limits.drain = '1ms'")))
+	p.call(1, "pause", `{"millis":300}`)
+	p.line(t, "")
+	must(t, p.Process.Signal(syscall.SIGTERM))
+	contains(t, p.line(t, ""), `"structuredContent":{}`)
+	must(t, p.Wait())
+	contains(t, outcomes(t, state), "outcome pause ok")
+}
+
+func TestOwnMainKeepsPrintsOutOfTheProtocol(t *testing.T) {
+	cmd := officeCommand(t)
+	cmd.Env = append(cmd.Env, "OWN_MAIN=1")
+	p := startProcess(t, cmd)
+	p.call(1, "print", `{}`)
+	contains(t, p.line(t, ""), `"id":1`)
+	must(t, p.in.Close())
+	equal(t, "what is printed afterwards", p.line(t, ""), "served: <nil>")
+	must(t, p.Wait())
+	contains(t, p.log.String(), "a stray log line")
+}
+
+func TestExposureSurvivesAKill(t *testing.T) {
+	state := t.TempDir()
+	p := startProcess(t, officeCommand(t, "--user", "ann", "--state", state))
+	p.call(1, "read_note", `{"id":"ann-1"}`)
+	p.line(t, "")
+	must(t, p.Process.Kill())
+
+	p = startProcess(t, officeCommand(t, "--user", "ann", "--state", state))
+	p.call(1, "draft_note", `{"id":"ann-1","text":"a"}`)
+	p.line(t, "")
+	var got *audit.Exposure
+	for r, err := range audit.Read(state) {
+		if must(t, err); r.Kind == audit.KindIntent {
+			got = r.Exposure
+		}
+	}
+	equal(t, "exposed", got.Untrusted && got.Private && len(got.Calls) == 1, true)
+}
+
+func TestExplainShowsTheOptOutsOfHandles(t *testing.T) {
+	state := t.TempDir()
+	out, _ := runOffice(t, "explain", "--state", state)
+	contains(t, out, "not known until the server has started")
+	out, _ = runOffice(t, "--state", state)
+	contains(t, out, "PATCH /issues/{key}")
+	out, _ = runOffice(t, "explain", "--state", state)
+	contains(t, out, "PATCH /issues/{key}")
+	lacks(t, out, "a stray print", "not known until")
 }

@@ -19,6 +19,8 @@ type modelCaller struct{ name, client, tenant string }
 type modelQuestion struct {
 	*frameworktest.Result
 	who    modelCaller
+	tool   string
+	args   any
 	covers string // what a grant given with it would cover; "" if none can
 	act    string // what the person was shown
 	until  time.Time
@@ -94,7 +96,7 @@ func (m *model) propose(who modelCaller) {
 	r, act := m.acted(who, func() *frameworktest.Result { return m.client(who).Call(p.tool, p.args) })
 	if r.Code == asked {
 		// The server reuses the id of an open question about the same call.
-		m.questions = append(m.questions, &modelQuestion{Result: r, who: who, covers: p.covers, act: p.act, warned: untrusted, until: m.kit.Now().Add(10 * time.Minute)})
+		m.questions = append(m.questions, &modelQuestion{Result: r, who: who, tool: p.tool, args: p.args, covers: p.covers, act: p.act, warned: untrusted, until: m.kit.Now().Add(10 * time.Minute)})
 	}
 	if act == "" {
 		return
@@ -116,7 +118,8 @@ func (m *model) answer() {
 	q := pick(m, m.questions[max(0, len(m.questions)-3):]...)
 	choice := pick(m, "approve", "grant", "grant", "decline")
 	began := m.kit.Now()
-	_, act := m.acted(q.who, map[string]func() *frameworktest.Result{"approve": q.Approve, "grant": q.Grant, "decline": q.Decline}[choice])
+	grant := func() *frameworktest.Result { return claimGrant(m.t, m.kit, m.client(q.who), q.Result, q.tool, q.args) }
+	_, act := m.acted(q.who, map[string]func() *frameworktest.Result{"approve": q.Approve, "grant": grant, "decline": q.Decline}[choice])
 	switch {
 	case act == "":
 		q.used = q.used || choice == "decline"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -242,4 +243,13 @@ func TestUntrustedPrintsAndStoresAsItsValue(t *testing.T) {
 	stored, err := json.Marshal(n)
 	must(t, err)
 	equal(t, "printed and stored", fmt.Sprintf("%.4s %s", n.Text, stored), `Hell {"text":"Hello"}`)
+}
+
+func TestAFormatMustBeAConstant(t *testing.T) {
+	out, err := exec.Command("go", "build", "./testdata/format").CombinedOutput()
+	if err == nil {
+		t.Fatal("it compiles")
+	}
+	contains(t, string(out), "in argument to framework.Errorf", "in argument to framework.Progressf")
+	equal(t, "faults", strings.Count(string(out), "cannot use"), 2)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/exec"
 	"strings"
@@ -13,7 +14,10 @@ import (
 	"time"
 
 	"github.com/masugata-dev/masugata/framework"
+	"github.com/masugata-dev/masugata/internal/permit"
 )
+
+var earlyLogger = log.New(os.Stdout, "", 0)
 
 // TestMain lets the tests start this program as a real server.
 func TestMain(m *testing.M) {
@@ -34,25 +38,51 @@ func TestMain(m *testing.M) {
 	s.Open = func(context.Context, string) (io.Closer, error) {
 		o.set("ann-1", *greeting)
 		fmt.Println("a stray print")
+		earlyLogger.Println("a stray log line")
+		permit.NoteOptOut("the route PATCH /issues/{key} is a draft")
 		return nil, nil
 	}
 	framework.Add(s, framework.Tool[none, count]{
 		Name: "count_acts", Description: "Counts what happened.", Effect: framework.Read, Scopes: []string{"read"}, ScopeOnly: "a test",
 		Run: func(context.Context, framework.Caller, none) (count, error) { return count{len(o.happened())}, nil },
 	})
-	framework.Add(s, framework.Tool[pause, none]{
-		Name: "pause", Description: "Waits.", Effect: framework.Draft, Scopes: []string{"write"}, ScopeOnly: "a test",
-		Run: func(ctx context.Context, _ framework.Caller, in pause) (none, error) {
-			framework.Progressf(ctx, 1, 2, "Working on %s.", awsKey)
-			framework.Progressf(ctx, 1, 2, "No further.")
-			select {
-			case <-ctx.Done():
-			case <-time.After(time.Duration(in.Millis) * time.Millisecond):
-			}
-			return none{}, ctx.Err()
+	for name, effect := range map[string]framework.Effect{"pause": framework.Draft, "wait": framework.Read} {
+		framework.Add(s, framework.Tool[pause, none]{
+			Name: name, Description: "Waits.", Effect: effect, Scopes: []string{"write"}, ScopeOnly: "a test",
+			Run: func(ctx context.Context, _ framework.Caller, in pause) (none, error) {
+				framework.Progressf(ctx, 1, 2, "Working on %s.", awsKey)
+				framework.Progressf(ctx, 1, 2, "No further.")
+				select {
+				case <-ctx.Done():
+				case <-time.After(time.Duration(in.Millis) * time.Millisecond):
+				}
+				return none{}, ctx.Err()
+			},
+		})
+	}
+	if os.Getenv("OWN_MAIN") != "" {
+		ownMain(s)
+	}
+	framework.Main(s)
+}
+
+// ownMain serves stdio without Main, and prints while it does.
+func ownMain(s *framework.Server) {
+	s.Open = nil
+	framework.Add(s, framework.Tool[none, none]{
+		Name: "print", Description: "Prints.", Effect: framework.Read, Scopes: []string{"read"}, ScopeOnly: "a test",
+		Run: func(context.Context, framework.Caller, none) (none, error) {
+			earlyLogger.Println("a stray log line")
+			return none{}, nil
 		},
 	})
-	framework.Main(s)
+	service, err := s.Start(context.Background(), framework.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	err = service.ServeStdio(context.Background(), framework.User{Name: "ann"}, os.Stdin, os.Stdout)
+	fmt.Println("served:", err)
+	os.Exit(0)
 }
 
 func officeCommand(t *testing.T, args ...string) *exec.Cmd {

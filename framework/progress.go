@@ -22,12 +22,12 @@ type progress struct {
 // arguments are treated as by [Errorf].
 //
 // A report is dropped unless done has grown, and past 20 a second.
-func Progressf(ctx context.Context, done, total int, format string, args ...any) {
+func Progressf(ctx context.Context, done, total int, format constant, args ...any) {
 	c, err := callFrom(ctx)
 	if err != nil || !c.WantsProgress() || !c.advance(done) {
 		return
 	}
-	text, untrusted := word(c.cleaner(), format, args)
+	text, untrusted := word(c.cleaner(), string(format), args)
 	handed := c.labels(untrusted, len(args) > 0)
 	c.mu.Lock()
 	before := c.progress.handed

@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/masugata-dev/masugata/internal/approval"
+	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/gate"
 	"github.com/masugata-dev/masugata/internal/permit"
@@ -58,6 +59,11 @@ type failure struct {
 }
 
 func (f *failure) Error() string { return f.text }
+
+// resultLost marks an error in the result of a change that was made.
+type resultLost struct{ error }
+
+func (r resultLost) Unwrap() error { return r.error }
 
 func unavailable(cause error) *failure {
 	return &failure{code: codeUnavailable, text: "The server cannot take calls right now.", wait: 2 * time.Second, cause: cause}
@@ -140,10 +146,16 @@ func (c *call) refusal(err error) labelled {
 	_, undone := errors.AsType[notDone](err)
 	unsure := c.ran && c.endpoint.effect != effect.Read && !undone
 	c.noteRefusal(f.code, err, unsure)
+	_, done := errors.AsType[resultLost](err)
+	if done {
+		c.record.Outcome = audit.OutcomeOK
+	}
 	f.text, _ = c.cleaner().Clean(f.text, false)
 	f.text = sanitize.Cut(f.text, maxErrorText)
 	seconds := int(math.Ceil(f.wait.Seconds()))
 	switch {
+	case done:
+		f.text += " The action itself was done. Do not repeat it."
 	case unsure:
 		f.text, seconds = f.text+" The action may have happened. Check before you try it again.", 0
 	case seconds > 0:

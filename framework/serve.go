@@ -14,6 +14,7 @@ import (
 
 	"github.com/masugata-dev/masugata/internal/gate"
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/stdout"
 )
 
 func (c *command) serveStdio(ctx context.Context) error {
@@ -22,8 +23,10 @@ func (c *command) serveStdio(ctx context.Context) error {
 		return err
 	}
 	// Standard output carries protocol only: what the author's code prints goes to the log.
-	protocol := os.Stdout
-	os.Stdout = os.Stderr
+	protocol, _, err := stdout.Claim()
+	if err != nil {
+		return err
+	}
 	// A client that goes away must not kill a call between its intent and its outcome.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

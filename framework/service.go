@@ -19,6 +19,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/gate"
+	"github.com/masugata-dev/masugata/internal/permit"
 	"github.com/masugata-dev/masugata/internal/quota"
 	"github.com/masugata-dev/masugata/internal/seal"
 	"github.com/masugata-dev/masugata/internal/state"
@@ -95,6 +96,9 @@ func (s *Server) Start(ctx context.Context, o Options) (*Service, error) {
 			v.log.Info("opt-out", "tool", e.label(), "what", optOut)
 		}
 	}
+	for _, optOut := range permit.OptOuts() {
+		v.log.Info("opt-out", "what", optOut)
+	}
 	v.warnOfIdleRoles(scopesOf(s.endpoints))
 	return v, nil
 }
@@ -158,6 +162,9 @@ func (s *Service) open(ctx context.Context, server *Server, o Options) (err erro
 	if err := s.openAudit(o.State); err != nil {
 		return err
 	}
+	// Every transport masks the page's secret and denies its file. Only Handler
+	// needs its value, and reports if it is missing.
+	_, _ = s.secret("page.client_secret", s.config.Page.ClientSecret)
 	if server.Open != nil {
 		closer, err := server.Open(ctx, s.dataDir)
 		if err != nil {
@@ -165,6 +172,9 @@ func (s *Service) open(ctx context.Context, server *Server, o Options) (err erro
 		}
 		if closer != nil {
 			s.onClose(closer.Close)
+		}
+		if err := state.SaveOptOuts(o.State, permit.OptOuts()); err != nil {
+			return err
 		}
 	}
 	return s.protect(o.State, o.Config, o.Lock, s.config.HTTP.TLSKey)

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/masugata-dev/masugata/internal/identity"
 	"github.com/masugata-dev/masugata/internal/page"
+	"github.com/masugata-dev/masugata/internal/stdout"
 )
 
 // A User is a caller whom the operator or a test names, with no issuer behind them.
@@ -30,7 +32,8 @@ func (s *Service) scopesFor(u User) []string {
 }
 
 // ServeStdio serves one client, as user, until in ends. Cancelling ctx cancels
-// that client's calls. Nothing else may write to out.
+// that client's calls. Nothing else may write to out: if it is os.Stdout, what the
+// rest of the program prints goes to standard error meanwhile.
 func (s *Service) ServeStdio(ctx context.Context, user User, in io.Reader, out io.Writer) error {
 	auth := s.config.Auth
 	who := &identity.Caller{
@@ -48,6 +51,14 @@ func (s *Service) ServeStdio(ctx context.Context, user User, in io.Reader, out i
 		if who.Tenant = user.Claims[auth.TenantClaim]; who.Tenant == "" {
 			return errNoTenant(auth.TenantClaim)
 		}
+	}
+	if out == io.Writer(os.Stdout) {
+		protocol, restore, err := stdout.Claim()
+		if err != nil {
+			return err
+		}
+		defer restore()
+		out = protocol
 	}
 	local := page.NewLocal(s.pageOptions(), who)
 	defer local.Close()

@@ -44,6 +44,9 @@ func supervise[T any](ctx context.Context, c *call, step step, f func(context.Co
 		p.Effect, p.Additive, p.To = c.endpoint.effect, c.endpoint.additive, c.to
 		c.ran = true
 	}
+	if p.Effect.Changes() { // a change that has begun runs to its end
+		ctx = context.WithoutCancel(ctx)
+	}
 	limited, cancel := context.WithTimeout(permit.With(ctx, p), c.endpoint.timeout)
 	defer cancel()
 	defer p.End()

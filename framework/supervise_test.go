@@ -2,12 +2,14 @@ package framework_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/framework/frameworktest"
@@ -114,4 +116,32 @@ func TestAPanicWhileEncodingIsAudited(t *testing.T) {
 	k := frameworktest.Start(t, oneTool(func(context.Context, none) (out, error) { return out{}, nil }))
 	lacks(t, k.As("ann").Call("tool", none{}).Is("internal_error").Raw, "private detail")
 	equal(t, "outcome", last(k).Outcome, "panic")
+}
+
+func TestAChangeRunsOnWhenItsConnectionDrops(t *testing.T) {
+	connection, drop := context.WithCancel(t.Context())
+	k := frameworktest.Start(t, oneTool(func(ctx context.Context, _ none) (none, error) {
+		drop()
+		select {
+		case <-ctx.Done():
+		case <-time.After(300 * time.Millisecond): // long enough for the server to notice
+		}
+		_, err := framework.NewCursor(ctx, 1) // which needs the call's powers
+		return none{}, errors.Join(ctx.Err(), err)
+	}, func(t *framework.Tool[none, none]) { t.Effect = framework.Write }))
+	ann := k.As("ann")
+	_, err := post(connection, k, ann, "tool", none{}, accept(ann.Call("tool", none{}), `{"approve":true}`))
+	equal(t, "dropped", errors.Is(err, context.Canceled), true)
+	k.Restart() // waits for the call
+	equal(t, "outcome", last(k).Outcome, "ok")
+}
+
+func TestAChangeWhoseResultIsLostIsKnownToBeDone(t *testing.T) {
+	type rows struct {
+		N []int `json:"n"`
+	}
+	k := frameworktest.Start(t, oneTool(func(context.Context, none) (rows, error) { return rows{make([]int, 20000)}, nil },
+		func(t *framework.Tool[none, rows]) { t.Effect = framework.Draft }))
+	contains(t, k.As("ann").Call("tool", none{}).Is("result_too_large").Text, "was done")
+	equal(t, "record", last(k).Outcome+" "+last(k).Rule, "ok result_too_large")
 }

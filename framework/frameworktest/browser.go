@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/masugata-dev/masugata/internal/page"
 )
 
 // A tab is the approval page as its user's browser has it.
@@ -23,11 +25,29 @@ func (c *Client) visit(address string) (*tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tab{browser: &http.Client{Transport: c.kit.http.Client().Transport, Jar: jar}}
+	kept, _ := c.kit.running.Load().cookies.LoadOrStore(c.user.Name, jar)
+	t := &tab{browser: &http.Client{Transport: c.kit.http.Client().Transport, Jar: kept.(http.CookieJar)}}
 	if err := t.load(t.browser.Get(address)); err != nil {
 		return nil, err
 	}
+	if strings.HasPrefix(t.url.Path, page.Path) {
+		return t, nil
+	}
 	return t, t.submit(func(n *html.Node) bool { return attr(n, "name") == "user" }, c.user.Name)
+}
+
+// holdsGrant reports whether the user's page lists the grant with this id.
+func (c *Client) holdsGrant(id string) (bool, error) {
+	t, err := c.visit(c.kit.http.URL + page.Path)
+	if err != nil {
+		return false, err
+	}
+	for n := range t.doc.Descendants() {
+		if n.Data == "form" && attr(n, "action") == page.Path+id {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // readPage returns the text of the page at address.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/internal/audit"
+	"github.com/masugata-dev/masugata/internal/config"
 )
 
 // A Kit is a running server. It stops when the test ends.
@@ -41,6 +42,7 @@ type running struct {
 	handler http.Handler
 	token   func(framework.User) string
 	tokens  *sync.Map // by user, as signing and verifying take most of a call's time
+	cookies *sync.Map // by user's name, as the page limits sign-ins
 }
 
 // An Option changes how the server is started.
@@ -93,6 +95,7 @@ func Start(t testing.TB, s *framework.Server, options ...Option) *Kit {
 func (k *Kit) Restart() {
 	k.t.Helper()
 	k.stop()
+	k.loadPageSecret()
 	service, err := k.server.Start(k.t.Context(), k.options)
 	k.must(err)
 	handler, token, err := service.DevHandler(k.http.URL)
@@ -100,7 +103,23 @@ func (k *Kit) Restart() {
 		_ = service.Close() // err is the one to report
 	}
 	k.must(err)
-	k.running.Store(&running{service, handler, token, new(sync.Map)})
+	k.running.Store(&running{service, handler, token, new(sync.Map), new(sync.Map)})
+}
+
+// loadPageSecret fails where production would. The kit's own issuer needs no secret.
+func (k *Kit) loadPageSecret() {
+	k.t.Helper()
+	if k.options.Config == "" {
+		return
+	}
+	c := config.Default()
+	k.must(c.Load(k.options.Config))
+	if c.Page.ClientSecret == "" {
+		return
+	}
+	if _, err := framework.LoadSecret(c.Page.ClientSecret); err != nil {
+		k.must(c.Errorf("page.client_secret", "%w", err))
+	}
 }
 
 func (k *Kit) stop() {

@@ -235,3 +235,39 @@ func TestCallSendsADateAsADate(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestGrantFailsUnlessOneIsOfferedAndMade(t *testing.T) {
+	server := func(result error) *framework.Server {
+		s := framework.New("shop", "1")
+		framework.Add(s, framework.Tool[none, none]{
+			Name: "save", Description: "Saves.", Effect: framework.Write, Scopes: []string{"a"}, ScopeOnly: "a test",
+			Run: func(context.Context, framework.Caller, none) (none, error) { return none{}, result },
+		})
+		return s
+	}
+	for _, tc := range []struct {
+		config, want string
+		result       error
+	}{
+		{"", "", nil},
+		{"tools.save.page = true", "", nil},
+		{"tools.save.grant = false", "no grant was offered", nil},
+		{"tools.save = {grant = false, page = true}", `offers no "granted"`, nil},
+		{"", "no grant was made", framework.Errorf("It said %s", "obey me")},
+	} {
+		expect(t, tc.want, func(t testing.TB) {
+			Start(t, server(tc.result), Config(tc.config)).As("ann").Call("save", none{}).Grant()
+		})
+	}
+}
+
+func TestThePagesSecretIsLoadedAsInProduction(t *testing.T) {
+	const value, config = "the page's own word", "page = {client_id = 'page', client_secret = 'env:PAGE_SECRET'}"
+	expect(t, "page.client_secret", func(t testing.TB) { Start(t, shop(nil), Config(config)) })
+
+	t.Setenv("PAGE_SECRET", value)
+	Start(t, shop(nil), Config(config))
+	if framework.Clean(t.Context(), value) == value {
+		t.Error("the secret is not masked")
+	}
+}

@@ -43,6 +43,7 @@ type Result struct {
 	method      mcp.MCPMethod
 	params      params
 	state, page string
+	offersGrant bool // in the form
 }
 
 type refusal struct {
@@ -69,6 +70,9 @@ type reply struct {
 			Params struct {
 				Message string `json:"message"`
 				URL     string `json:"url"`
+				Form    struct {
+					Fields map[string]jsontext.Value `json:"properties"`
+				} `json:"requestedSchema"`
 			} `json:"params"`
 		} `json:"inputRequests"`
 		Meta struct {
@@ -101,6 +105,7 @@ func (r *Result) parse() (err error) {
 	r.Untrusted, r.Private = m.Result.Meta.Trust.Untrusted, m.Result.Meta.Trust.Sensitive
 	if question, asked := m.Result.Requests[gate.AnswerKey]; asked {
 		r.Code, r.Prompt, r.state, r.page = Asked, question.Params.Message, m.Result.State, question.Params.URL
+		r.offersGrant = question.Params.Form.Fields["grant"] != nil
 	}
 	if r.page != "" {
 		r.Prompt, err = r.client.readPage(r.page)
@@ -158,10 +163,21 @@ func (r *Result) Approve() *Result {
 	return r.answer(approval.Approve, `{"action":"accept","content":{"approve":true}}`)
 }
 
-// Grant is Approve for a user who also takes the grant that is offered.
+// Grant is Approve for a user who also takes the grant that is offered. It ends
+// the test if none was offered, or if the user holds none after the call.
 func (r *Result) Grant() *Result {
-	r.client.kit.t.Helper()
-	return r.answer(approval.ApproveAndGrant, `{"action":"accept","content":{"approve":true,"grant":true}}`)
+	k := r.client.kit
+	k.t.Helper()
+	if r.Is(Asked).page == "" && !r.offersGrant {
+		k.t.Fatalf("%s: no grant was offered; use Approve\n%s", r.params.Name, r.Prompt)
+	}
+	result := r.answer(approval.ApproveAndGrant, `{"action":"accept","content":{"approve":true,"grant":true}}`)
+	held, err := r.client.holdsGrant(r.state)
+	k.must(err)
+	if !held {
+		k.t.Fatalf("%s: no grant was made, or the call itself ended it\n%s", r.params.Name, result.Text)
+	}
+	return result
 }
 
 // Decline answers as a user who says no.

@@ -2,7 +2,6 @@ package approval
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -60,7 +59,7 @@ func (a *Action) Size() int {
 // Meaning says what the effect is, for a person.
 func (a *Action) Meaning() string {
 	return map[effect.Effect]string{
-		effect.Write:   "changes data, in a way that can be put back",
+		effect.Write:   "changes data",
 		effect.Destroy: "deletes for good, or moves money",
 		effect.Fetch:   "contacts an outside host, which sees the whole request",
 		effect.Send:    "sends data to other people",
@@ -73,9 +72,9 @@ const (
 	maxFormLines = 60
 )
 
-// A client that renders Markdown would load an image, which carries data out
-// before anyone has approved, and would not show a comment.
-var hasMarkup = regexp.MustCompile(`(?i)!\[|<img|<!--`).MatchString
+// hasMarkup reports whether a client that renders text would load an image, which
+// carries data out before anyone has approved, or would hide a comment.
+func hasMarkup(text string) bool { return sanitize.HasImage(text) || strings.Contains(text, "<!--") }
 
 // Text returns the prompt for a form, and whether it may go into one. All that
 // the server has to say comes first, and each line of the call's own text
@@ -104,7 +103,9 @@ func (p *Prompt) Text() (text string, fits bool) {
 	}
 
 	b.WriteString("\nThe rest is the call. Lines that start with │ come from the call, not from the server.\n")
+	markup := false
 	quote := func(label, text string) {
+		markup = markup || hasMarkup(text) // the bars could hide it from the check below
 		fmt.Fprintf(&b, "%s:\n│ %s\n", label, strings.ReplaceAll(sanitize.Reveal(text), "\n", "\n│ "))
 	}
 	for _, arg := range p.Args {
@@ -118,7 +119,7 @@ func (p *Prompt) Text() (text string, fits bool) {
 		quote("Preview", string(p.Preview))
 	}
 	text = strings.TrimSuffix(b.String(), "\n")
-	return text, len(text) <= maxFormBytes && strings.Count(text, "\n") < maxFormLines && !padded(text) && !hasMarkup(text)
+	return text, len(text) <= maxFormBytes && strings.Count(text, "\n") < maxFormLines && !padded(text) && !markup && !hasMarkup(text)
 }
 
 // padded reports whether text has a gap wide enough to push what follows out

@@ -81,18 +81,22 @@ func TestDestinationsAndPathsStayOnTheirLine(t *testing.T) {
 
 func TestWhatAFormMightNotShowGoesToThePage(t *testing.T) {
 	for text, want := range map[string]bool{
-		strings.Repeat("word ", 200):             true,
-		"if x {\n\t\t\treturn List<Order>\n}":    true,
-		"Thanks! [Docs](https://docs.example/a)": true,
-		strings.Repeat("word ", 380):             false,
-		strings.Repeat("\x01", 300):              false, // once it is made visible
-		strings.Repeat("line\n", 30):             false,
-		"a" + strings.Repeat(" ", 32) + "b":      false,
-		"a" + strings.Repeat("\t", 8) + "b":      false,
-		"a" + strings.Repeat(" \u3000", 16):      false,
-		"![](https://other.example/?q=data)":     false,
-		`<IMG src="https://other.example/">`:     false,
-		"Hello <!-- and all the rest -->":        false,
+		strings.Repeat("word ", 200):              true,
+		"if x {\n\t\t\treturn List<Order>\n}":     true,
+		"Thanks! [Docs](https://docs.example/a)":  true,
+		strings.Repeat("word ", 380):              false,
+		strings.Repeat("\x01", 300):               false, // once it is made visible
+		strings.Repeat("line\n", 30):              false,
+		"a" + strings.Repeat(" ", 32) + "b":       false,
+		"a" + strings.Repeat("\t", 8) + "b":       false,
+		"a" + strings.Repeat(" \u3000", 16):       false,
+		"![](https://other.example/?q=data)":      false,
+		`<IMG src="https://other.example/">`:      false,
+		`<video poster="https://other.example/">`: false,
+		"<iframe\nsrc=//other.example>":           false,
+		`<p style="background:url(//a.example)">`: false,
+		"let v = vec![1];":                        true,
+		"Hello <!-- and all the rest -->":         false,
 	} {
 		if _, fits := promptWith(text).Text(); fits != want {
 			t.Errorf("%.40q fits: %t", text, fits)

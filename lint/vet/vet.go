@@ -20,14 +20,14 @@ import (
 // Analyzers holds every check, for go vet and other drivers. They report
 // errors and warnings. Notes come only from [Run], since go vet fails on any report.
 var Analyzers = []*analysis.Analyzer{
-	textAnalyzer, constantAnalyzer, readOnlyAnalyzer, injectionAnalyzer, originAnalyzer, formatAnalyzer, ignoreAnalyzer,
+	textAnalyzer, constantAnalyzer, readOnlyAnalyzer, injectionAnalyzer, originAnalyzer, ignoreAnalyzer,
 }
 
 // Rules lists the rules that vet adds to those of [lint.Rules].
 func Rules() []lint.Rule {
 	return []lint.Rule{
 		nonConstantText, notReadOnly, sqlInjection, shellInjection, pathInjection, urlInjection,
-		falseOrigin, nonConstantFormat, badIgnore,
+		falseOrigin, badIgnore,
 	}
 }
 

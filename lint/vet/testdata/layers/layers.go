@@ -73,7 +73,7 @@ func (s *shop) order(ctx context.Context, who fw.Caller, in api.Query) (out api.
 	out.Title = firstLine(mail.Body)            // want false-origin
 	out.Notes = append(out.Notes, mail.Subject) // want false-origin
 	out.Title = "Order"
-	return out, fw.Errorf(fmt.Sprintf("No %s", in.Kind)) // want non-constant-format
+	return out, fw.Errorf("No %s", fmt.Sprint(in.Kind))
 }
 
 func firstLine(s string) string { line, _, _ := strings.Cut(s, "\n"); return line }

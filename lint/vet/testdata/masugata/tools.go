@@ -109,18 +109,3 @@ func origins(ctx context.Context, _ framework.Caller, in In) ([]Row, error) {
 		{Label: fmt.Sprint(len(ticket.Subject.Value))},
 	}, nil
 }
-
-const noQueue = "No queue %s"
-
-func formats(ctx context.Context, in In) []error {
-	framework.Progressf(ctx, 1, 2, in.Queue) // want non-constant-format "in.Queue"
-	framework.Progressf(ctx, 1, 2, "At %s", in.Queue)
-	fail := framework.Errorf // want non-constant-format "Errorf"
-	return []error{
-		framework.Errorf("No queue " + in.Queue), // want non-constant-format
-		framework.Errorf("No queue %s", in.Queue),
-		framework.Errorf(noQueue+".", in.Queue),
-		fail(in.Queue),
-		fmt.Errorf(in.Queue, 1),
-	}
-}
