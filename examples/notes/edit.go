@@ -51,7 +51,9 @@ func (f *Folder) editNote(ctx context.Context, _ framework.Caller, in Edit) (fra
 	return framework.Plan[Saved]{
 		Preview: udiff.Unified("before", "after", before.shown, after.shown),
 		Run: func(ctx context.Context) (Saved, error) {
-			return Saved{true}, framework.NotDone(f.save(ctx, in.Path, before, after))
+			// Swap does not write over a change that was made since the note was loaded.
+			err := f.files.Swap(ctx, in.Path, []byte(before.saved), []byte(after.saved))
+			return Saved{true}, framework.NotDone(err)
 		},
 	}, nil
 }
@@ -90,18 +92,4 @@ func (n note) replace(ctx context.Context, old, with string) (note, error) {
 	}
 	return note{}, framework.Errorf("That edit would change what is masked in the note, or add something that would be: " +
 		"a secret, an image or hidden characters. The user must make it themselves.")
-}
-
-// save does not write over a change that was made since the note was loaded.
-func (f *Folder) save(ctx context.Context, path string, before, after note) error {
-	f.saving.Lock()
-	defer f.saving.Unlock()
-	now, err := f.files.Read(ctx, path)
-	if err != nil {
-		return err
-	}
-	if string(now) != before.saved {
-		return framework.Errorf("The note has just changed. Read it again.")
-	}
-	return f.files.Replace(ctx, path, []byte(after.saved))
 }

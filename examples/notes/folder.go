@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/framework/guard"
@@ -19,10 +18,9 @@ import (
 // A Folder holds what the handlers share. Its guarded handles refuse "../",
 // hidden files, keys and unapproved hosts, so no handler checks for those.
 type Folder struct {
-	dir    string
-	files  *guard.Files
-	web    *http.Client
-	saving sync.Mutex
+	dir   string
+	files *guard.Files
+	web   *http.Client
 }
 
 const maxNote = 1 << 20

@@ -34,7 +34,12 @@ type BackendOptions struct {
 	// Routes gives the effect of requests whose method misleads, such as
 	// "POST /search": Read, or "POST /orders/{id}/refunds": Destroy. Keys are
 	// http.ServeMux patterns with a method, and a path under the base URL.
+	// A route that is declared Write may overwrite, so an Additive tool cannot
+	// use it. "explain" lists each route that is weaker than its method.
 	Routes map[string]framework.Effect
+	// Additive lists routes that write, but only add, though their method says
+	// otherwise: "PUT /issues/{key}/labels/{name}". A POST needs no entry.
+	Additive []string
 
 	// TLS is for a private certificate authority or a client certificate.
 	TLS *tls.Config
@@ -47,7 +52,7 @@ type BackendOptions struct {
 // Backend returns a client for one service, whose address may be internal and
 // so must come from the operator, never from a call. It reaches only URLs under
 // base, redirects included, and takes a URL with no host as a path under base.
-// GET, HEAD and OPTIONS are reads, POST, PUT and PATCH are writes, and other
+// GET, HEAD and OPTIONS are reads, POST adds, PUT and PATCH overwrite, and other
 // methods need Destroy. The client adds the credential, which is masked in the
 // call's output. Responses count as private.
 //
@@ -63,10 +68,8 @@ func Backend(base string, options BackendOptions) (*http.Client, error) {
 		return nil, errors.New("guard: set Secret or Credential, not both")
 	}
 	b := &backend{base: u, options: options}
-	for pattern, e := range options.Routes {
-		if err := b.routes.add(pattern, effect.Effect(e)); err != nil {
-			return nil, err
-		}
+	if err := b.declareRoutes(); err != nil {
+		return nil, err
 	}
 	dialer := &net.Dialer{Timeout: 10 * time.Second}
 	limits := transport.Limits{MaxBytes: options.MaxBytes, Timeout: options.Timeout}
@@ -77,6 +80,33 @@ type backend struct {
 	base    *url.URL
 	routes  routes
 	options BackendOptions
+}
+
+// declareRoutes takes in the routes of the options, and notes those that ask
+// less of a call than their method does.
+func (b *backend) declareRoutes() error {
+	actions := map[string]action{}
+	for pattern, e := range b.options.Routes {
+		actions[pattern] = action{effect: effect.Effect(e)}
+	}
+	for _, pattern := range b.options.Additive {
+		if declared, found := actions[pattern]; found && declared.effect != effect.Write {
+			return fmt.Errorf("guard: the route %q is declared %s, and only a Write is Additive", pattern, declared)
+		}
+		actions[pattern] = additiveWrite
+	}
+	for pattern, declared := range actions {
+		if err := b.routes.add(pattern, declared); err != nil {
+			return err
+		}
+	}
+	for pattern, declared := range actions {
+		method, _, _ := strings.Cut(pattern, " ")
+		if usual := methodAction(method); declared.level() < usual.level() {
+			permit.NoteOptOut(fmt.Sprintf("backend %s: the route %q is declared %s, and its method is %s", b.base.Host, pattern, declared, usual.effect))
+		}
+	}
+	return nil
 }
 
 var errOffBackend = refuse("backend_url", "The URL, or one that it redirects to, is not a plain path on the server's backend.")
@@ -92,12 +122,13 @@ func (b *backend) check(req *http.Request) error {
 	}
 	var p *permit.Permit
 	write := false
-	for _, e := range b.routes.effects(req.Method, u, strings.Count(prefix, "/")) {
+	for _, a := range b.routes.actions(req.Method, u, strings.Count(prefix, "/")) {
 		var err error
-		if p, err = power.RequireEffect(req.Context(), e); err != nil {
+		p, err = a.require(req.Context())
+		if err != nil {
 			return err
 		}
-		write = write || power.Of(e) > power.Read
+		write = write || a.level() > power.Read
 	}
 	p.Call.Saw(false, true)
 	return b.sign(req, p.Call, write)
@@ -125,7 +156,8 @@ func (b *backend) sign(req *http.Request, call permit.Call, write bool) error {
 			return context.Canceled // the call ended since it was checked
 		}
 		var err error
-		if credential, err = b.options.Credential(req.Context(), who, write); err != nil {
+		credential, err = b.options.Credential(req.Context(), who, write)
+		if err != nil {
 			return fmt.Errorf("getting the backend's credential: %w", err)
 		}
 	} else if credential == "" {

@@ -17,12 +17,13 @@ type routes struct{ exact, lowerCase http.ServeMux }
 // A route is an http.Handler only so that a ServeMux can match it.
 type route struct {
 	http.Handler
-	effect effect.Effect
+	pattern string
+	action  action
 }
 
-func (r *routes) add(pattern string, e effect.Effect) (err error) {
+func (r *routes) add(pattern string, a action) (err error) {
 	method, rest, _ := strings.Cut(pattern, " ")
-	if !strings.HasPrefix(rest, "/") || !e.Valid() {
+	if !strings.HasPrefix(rest, "/") || !a.effect.Valid() {
 		return fmt.Errorf(`guard: the route %q needs the form "METHOD /path", and an effect`, pattern)
 	}
 	defer func() {
@@ -30,36 +31,46 @@ func (r *routes) add(pattern string, e effect.Effect) (err error) {
 			err = fmt.Errorf("guard: the route %q: %v", pattern, problem)
 		}
 	}()
-	r.exact.Handle(pattern, route{effect: e})
-	r.lowerCase.Handle(method+" "+strings.ToLower(rest), route{effect: e})
+	r.exact.Handle(pattern, route{pattern: pattern, action: a})
+	r.lowerCase.Handle(method+" "+strings.ToLower(rest), route{pattern: pattern, action: a})
 	return nil
 }
 
-// effects returns what a request does under each way that a server may read its
-// path: as it is, decoded, or loosely; and each of those also in any letter case,
-// without empty segments, and with or without a last slash. A call must cover
-// them all. The first skip segments belong to the base URL.
-func (r *routes) effects(method string, u *url.URL, skip int) []effect.Effect {
-	var all []effect.Effect
+// actions returns what a request does under each way that a server may read its
+// path: as it is, decoded, or loosely, and each of those under its aliases. A
+// call must cover them all. The first skip segments belong to the base URL.
+func (r *routes) actions(method string, u *url.URL, skip int) []action {
+	var all []action
 	escape := func(decoded string) string { return (&url.URL{Path: decoded}).EscapedPath() }
 	for _, escaped := range []string{u.EscapedPath(), escape(u.Path), escape(loosePath(u.Path))} {
 		segments := strings.Split(escaped, "/")
 		escaped = "/" + strings.Join(segments[min(len(segments), skip+1):], "/")
-		e, found := declared(&r.exact, method, escaped)
+		exact, found := declared(&r.exact, method, escaped)
 		if !found {
-			e = methodEffect(method)
+			exact.action = methodAction(method)
 		}
-		all = append(all, e)
+		all = append(all, exact.action)
 
 		tidy := strings.ToLower(path.Clean(escaped))
-		if e, found = declared(&r.lowerCase, method, tidy); !found {
-			e, found = declared(&r.lowerCase, method, tidy+"/")
+		if alias, found := r.alias(method, tidy); found {
+			all = append(all, alias.action)
 		}
-		if found {
-			all = append(all, e)
+		// Many servers take an ending such as ".json" for a format, unless it has a route of its own.
+		if ending := path.Ext(tidy); ending != "" && !strings.HasSuffix(exact.pattern, path.Ext(escaped)) {
+			if alias, found := r.alias(method, strings.TrimSuffix(tidy, ending)); found {
+				all = append(all, alias.action)
+			}
 		}
 	}
 	return all
+}
+
+// alias finds the route of a path in lower case, with or without a last slash.
+func (r *routes) alias(method, tidy string) (route, bool) {
+	if found, ok := declared(&r.lowerCase, method, tidy); ok {
+		return found, true
+	}
+	return declared(&r.lowerCase, method, tidy+"/")
 }
 
 var percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
@@ -78,19 +89,21 @@ func loosePath(decoded string) string {
 	return strings.Join(segments, "/")
 }
 
-func declared(mux *http.ServeMux, method, escaped string) (effect.Effect, bool) {
+func declared(mux *http.ServeMux, method, escaped string) (route, bool) {
 	decoded, _ := url.PathUnescape(escaped) // it was escaped by package url
 	handler, _ := mux.Handler(&http.Request{Method: method, URL: &url.URL{Path: decoded, RawPath: escaped}})
 	found, ok := handler.(route)
-	return found.effect, ok
+	return found, ok
 }
 
-func methodEffect(method string) effect.Effect {
+func methodAction(method string) action {
 	switch method {
 	case http.MethodGet, http.MethodHead, http.MethodOptions:
-		return effect.Read
-	case http.MethodPost, http.MethodPut, http.MethodPatch:
-		return effect.Write
+		return action{effect: effect.Read}
+	case http.MethodPost:
+		return additiveWrite
+	case http.MethodPut, http.MethodPatch:
+		return action{effect: effect.Write}
 	}
-	return effect.Destroy
+	return action{effect: effect.Destroy}
 }

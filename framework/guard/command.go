@@ -4,31 +4,29 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/masugata-dev/masugata/framework"
-	"github.com/masugata-dev/masugata/framework/guard/internal/power"
 	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/permit"
 )
 
 // A Command is a fixed program with fixed options, run with no shell. Its
 // output counts as private and untrusted.
 //
 // The program is not confined: it is trusted to have no more than the declared
-// effect, whatever values it is given. A value that is a path or a URL is held
-// neither to a folder nor to the plan's destinations.
+// effect, whatever values it is given. A value may not name a file of the
+// server's own, but is not held to a folder. A value of a Fetch or Send command
+// that is an http or https URL must be on a host of the approved plan.
 type Command struct {
 	path    string
-	effect  effect.Effect
+	action  action
 	options CommandOptions
 }
 
@@ -36,6 +34,8 @@ type Command struct {
 type CommandOptions struct {
 	// Args are the arguments. Each that is exactly "{}" stands for one value given to Run.
 	Args []string
+	// Additive declares that a Write command only adds, so that an Additive tool may run it.
+	Additive bool
 	// Dir is the working folder. The default is a new, empty one for each run.
 	Dir string
 	// Env lists "NAME=value". Of the server's own environment, the program gets
@@ -57,10 +57,15 @@ const (
 var isShell = regexp.MustCompile(`(?i)^(((ba|da|a|z|k|c|tc|fi|pw)?sh|cmd|powershell|env)(\.exe)?|.*\.(bat|cmd))$`).MatchString
 
 // NewCommand finds program, once. e is what running it does: a call needs at
-// least that effect.
+// least that effect. "explain" lists each command that is declared Read, Draft
+// or Additive, since only the declaration holds it to that.
 func NewCommand(e framework.Effect, program string, options CommandOptions) (*Command, error) {
-	if !effect.Effect(e).Valid() {
+	declared := action{effect: effect.Effect(e), additive: options.Additive}
+	if !declared.effect.Valid() {
 		return nil, fmt.Errorf("guard: the command %s needs an effect", program)
+	}
+	if declared.additive && declared.effect != effect.Write {
+		return nil, fmt.Errorf("guard: the command %s is declared %s, and only a Write is Additive", program, declared.effect)
 	}
 	path, err := exec.LookPath(program)
 	if err == nil {
@@ -79,7 +84,10 @@ func NewCommand(e framework.Effect, program string, options CommandOptions) (*Co
 	}
 	options.MaxBytes = cmp.Or(max(0, options.MaxBytes), defaultMaxBytes)
 	options.Timeout = cmp.Or(max(0, options.Timeout), 30*time.Second)
-	return &Command{path, effect.Effect(e), options}, nil
+	if !declared.effect.Risky() || declared.additive {
+		permit.NoteOptOut(fmt.Sprintf("command %s: it is declared %s, and the program is not confined to that", path, declared))
+	}
+	return &Command{path, declared, options}, nil
 }
 
 // Run runs the program with values in place of each "{}", and returns its
@@ -95,7 +103,7 @@ func (c *Command) Pipe(ctx context.Context, input []byte, values ...string) ([]b
 	if c.path == "" {
 		return nil, errNotOpen
 	}
-	p, err := power.RequireEffect(ctx, c.effect)
+	p, err := c.action.require(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -105,49 +113,19 @@ func (c *Command) Pipe(ctx context.Context, input []byte, values ...string) ([]b
 	}
 	dir := c.options.Dir
 	if dir == "" {
-		if dir, err = os.MkdirTemp("", "masugata-"); err != nil {
+		dir, err = os.MkdirTemp("", "masugata-")
+		if err != nil {
 			return nil, err
 		}
 		defer os.RemoveAll(dir)
 	}
-	p.Call.Saw(true, true)
-	return c.run(ctx, dir, args, input)
-}
-
-func fill(fixed, values []string) ([]string, error) {
-	args := slices.Clone(fixed)
-	for i, arg := range args {
-		if arg != slot {
-			continue
-		}
-		if len(values) == 0 {
-			return nil, errors.New("guard: the command got fewer values than it has {}")
-		}
-		if err := checkValue(values[0]); err != nil {
+	for _, value := range values {
+		if err := c.checkReach(p, dir, value); err != nil {
 			return nil, err
 		}
-		args[i], values = values[0], values[1:]
 	}
-	if len(values) > 0 {
-		return nil, errors.New("guard: the command got more values than it has {}")
-	}
-	return args, nil
-}
-
-func checkValue(value string) error {
-	marks := "-+@"
-	if runtime.GOOS == "windows" {
-		marks += "/"
-	}
-	switch {
-	case len(value) > maxValue:
-		return tooLarge("A value for a command is longer than 8 KiB.")
-	case strings.IndexAny(strings.TrimSpace(value), marks) == 0:
-		return refuse("command_value", "A value starts like an option, which a command may not be given.")
-	case strings.ContainsRune(value, 0):
-		return refuse("command_value", "A value for a command holds a NUL character.")
-	}
-	return nil
+	p.Call.Saw(true, true)
+	return c.run(ctx, dir, args, input)
 }
 
 func (c *Command) run(ctx context.Context, dir string, args []string, input []byte) ([]byte, error) {
@@ -186,7 +164,8 @@ type capped struct {
 
 func (c *capped) Write(p []byte) (int, error) {
 	n := min(int64(len(p)), c.left)
-	c.kept, c.left = append(c.kept, p[:n]...), c.left-n
+	c.kept = append(c.kept, p[:n]...)
+	c.left -= n
 	if n < int64(len(p)) {
 		c.full()
 	}

@@ -138,3 +138,21 @@ func TestNewCommandRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestCommandValuesReachNeitherOwnFilesNorOtherHosts(t *testing.T) {
+	_, dir := folder(t, guard.FileOptions{}, "a.md", "state/key", "state/data/a", "link -> state/key")
+	ctx, call := calltest.Start(t, effect.Fetch, "a.test")
+	call.Protected, call.DataDir = []string{filepath.Join(dir, "state")}, filepath.Join(dir, "state", "data")
+	options := guard.CommandOptions{Args: []string{"{}"}, Dir: dir}
+	fetch := command(t, framework.Fetch, "echo", options)
+	for value, rule := range map[string]string{
+		"a.md": "", "state/data/a": "", "https://a.test/page": "", "see https://b.test/": "",
+		"state/key": "file_denied", "link": "file_denied", filepath.Join(dir, "state"): "file_denied",
+		"https://b.test/": "destination", "HTTP://a.test@b.test/": "destination",
+	} {
+		_, err := fetch.Run(ctx, value)
+		calltest.Want(t, err, rule)
+	}
+	_, err := command(t, framework.Read, "echo", options).Run(ctx, "https://b.test/")
+	check(t, err)
+}

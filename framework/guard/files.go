@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/power"
+	"github.com/masugata-dev/masugata/internal/permit"
 )
 
 // Files is a folder that calls cannot leave. Names are relative to it, with
@@ -28,11 +31,14 @@ type Files struct {
 	root    *os.Root
 	dir     string // absolute, with no links
 	options FileOptions
+
+	replacing sync.Mutex // held from the look at a file until it is replaced
 }
 
 // FileOptions adjust Files. The zero value is safe.
 type FileOptions struct {
 	// Drafts lists the folders in which a Draft tool may create files.
+	// "explain" lists each.
 	Drafts []string
 	// MaxBytes caps one read or write. The default is 8 MiB.
 	MaxBytes int64
@@ -64,7 +70,10 @@ func OpenFiles(dir string, options FileOptions) (*Files, error) {
 		return nil, err
 	}
 	options.MaxBytes = cmp.Or(max(0, options.MaxBytes), defaultMaxBytes)
-	return &Files{root, dir, options}, nil
+	for _, d := range options.Drafts {
+		permit.NoteOptOut(fmt.Sprintf("files: a Draft tool creates files in %s unasked", filepath.Join(dir, d)))
+	}
+	return &Files{root: root, dir: dir, options: options}, nil
 }
 
 // Close closes the folder.
@@ -94,25 +103,22 @@ var errFileSize = tooLarge("That is more of a file than the server reads or writ
 
 // Read returns a whole file.
 func (f *Files) Read(ctx context.Context, name string) ([]byte, error) {
-	file, info, err := f.open(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return f.readRange(file, info, 0, info.Size())
+	return f.ReadRange(ctx, name, 0, math.MaxInt64)
 }
 
 // ReadRange returns length bytes from offset, or fewer where the file ends.
+// Output masking cannot know a secret that the range cuts through, or parts
+// from its name, so each byte of such a secret is returned as '*'.
 func (f *Files) ReadRange(ctx context.Context, name string, offset, length int64) ([]byte, error) {
-	file, info, err := f.open(ctx, name)
+	at, err := f.locate(ctx, name, power.Read)
+	if err != nil {
+		return nil, err
+	}
+	file, info, err := at.open()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return f.readRange(file, info, offset, length)
-}
-
-func (f *Files) readRange(file *os.File, info fs.FileInfo, offset, length int64) ([]byte, error) {
 	if info.IsDir() {
 		return nil, errNotFile
 	}
@@ -123,12 +129,25 @@ func (f *Files) readRange(file *os.File, info fs.FileInfo, offset, length int64)
 	if length > f.options.MaxBytes {
 		return nil, errFileSize
 	}
-	return io.ReadAll(io.NewSectionReader(file, offset, length))
+	if length == 0 || length == info.Size() { // nothing is cut
+		return io.ReadAll(io.NewSectionReader(file, offset, length))
+	}
+	before := min(offset, secretReach)
+	around, err := io.ReadAll(io.NewSectionReader(file, offset-before, before+length+secretReach))
+	if err != nil {
+		return nil, err
+	}
+	read := int64(len(around)) // the file may have shrunk
+	return maskCutSecrets(cleanerFor(at.permit), string(around), int(min(before, read)), int(min(before+length, read)))
 }
 
 // Stat describes a file or folder.
 func (f *Files) Stat(ctx context.Context, name string) (Entry, error) {
-	file, info, err := f.open(ctx, name)
+	at, err := f.locate(ctx, name, power.Read)
+	if err != nil {
+		return Entry{}, err
+	}
+	file, info, err := at.open()
 	if err != nil {
 		return Entry{}, err
 	}
@@ -205,12 +224,4 @@ func (f *Files) Walk(ctx context.Context, dir string, visit func(Entry) error) e
 		}
 	}
 	return nil
-}
-
-func (f *Files) open(ctx context.Context, name string) (*os.File, fs.FileInfo, error) {
-	at, err := f.locate(ctx, name, power.Read)
-	if err != nil {
-		return nil, nil, err
-	}
-	return at.open()
 }

@@ -55,7 +55,8 @@ func (f *Files) locate(ctx context.Context, name string, need power.Level) (loca
 	if err != nil {
 		return location{}, err
 	}
-	if name, err = filepath.Rel(f.dir, target); err != nil || !filepath.IsLocal(name) {
+	name, err = filepath.Rel(f.dir, target)
+	if err != nil || !filepath.IsLocal(name) {
 		return location{}, errOutside
 	}
 	own, err := newProtected(p, f.dir)
@@ -147,8 +148,8 @@ var errSwapped = errors.New("guard: the path changed while it was being opened")
 
 func (at location) enter(dir *os.Root, name string, create bool) (*os.Root, error) {
 	if create {
-		if err := dir.Mkdir(name, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, explain(err)
+		if err := at.makeFolder(dir, name); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
 		}
 	}
 	judged, err := at.lstat(dir, name)
@@ -159,6 +160,25 @@ func (at location) enter(dir *os.Root, name string, create bool) (*os.Root, erro
 		return nil, errNotFolder
 	}
 	return enterSame(dir, name, judged)
+}
+
+func (at location) makeFolder(dir *os.Root, name string) error {
+	if err := dir.Mkdir(name, 0o700); err != nil {
+		return explain(err)
+	}
+	judged, err := at.lstat(dir, name)
+	if err != nil {
+		return err
+	}
+	if !judged.IsDir() {
+		return errNotFolder
+	}
+	made, _, err := openSame(dir, name, judged)
+	if err != nil {
+		return err
+	}
+	inheritOwner(dir, made)
+	return made.Close()
 }
 
 // enterSame opens a folder only if it is still the one that was judged.
@@ -183,7 +203,8 @@ func (at location) open() (file *os.File, info fs.FileInfo, err error) {
 	defer dir.Close()
 	// An atomic replace between the look and the open is honest, so look again.
 	for range 100 {
-		if file, info, err = at.openIn(dir); !errors.Is(err, errSwapped) {
+		file, info, err = at.openIn(dir)
+		if !errors.Is(err, errSwapped) {
 			break
 		}
 	}
@@ -199,7 +220,12 @@ func (at location) openIn(dir *os.Root) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return openSame(dir, name, judged)
+	file, info, err := openSame(dir, name, judged)
+	if err == nil && !info.IsDir() && hardLinked(file, info) {
+		_ = file.Close()
+		return nil, nil, errHardLink
+	}
+	return file, info, err
 }
 
 // openSame opens a file only if it is still the one that was judged.
@@ -214,8 +240,6 @@ func openSame(dir *os.Root, name string, judged fs.FileInfo) (*os.File, fs.FileI
 	case err != nil:
 	case !os.SameFile(judged, info):
 		err = errSwapped
-	case !info.IsDir() && hardLinked(file, info):
-		err = errHardLink
 	default:
 		return file, info, nil
 	}

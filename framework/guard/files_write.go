@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,7 +13,8 @@ import (
 
 // Create writes a new file, and the folders above it. The file appears whole
 // or not at all; if the name is taken, the error is fs.ErrExist. A Draft tool
-// may create files in the folders that FileOptions.Drafts lists.
+// may create files in the folders that FileOptions.Drafts lists. What a
+// server that runs as root makes in a user's folder belongs to that user.
 func (f *Files) Create(ctx context.Context, name string, data []byte) error {
 	at, err := f.locate(ctx, name, power.Draft)
 	if err != nil {
@@ -26,17 +26,16 @@ func (f *Files) Create(ctx context.Context, name string, data []byte) error {
 	if _, err := power.Require(ctx, power.ToAdd(forDrafts)); err != nil {
 		return err
 	}
-	return at.write(ctx, data, (*os.Root).Link)
-}
-
-// Replace writes a file whether or not it exists, and keeps its permissions.
-// Readers see the old content or the new, never a mix.
-func (f *Files) Replace(ctx context.Context, name string, data []byte) error {
-	at, err := f.locate(ctx, name, power.Write)
+	staged, err := at.stage(data)
 	if err != nil {
 		return err
 	}
-	return at.write(ctx, data, (*os.Root).Rename)
+	defer staged.discard()
+	if _, err := at.writable(staged.dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	staged.giveToFolderOwner()
+	return staged.publish(ctx, (*os.Root).Link)
 }
 
 // Remove deletes a file or an empty folder; of a link, it deletes the link.
@@ -57,43 +56,4 @@ func (f *Files) Remove(ctx context.Context, name string) error {
 	}
 	defer dir.Close()
 	return explain(dir.Remove(filepath.Base(at.name)))
-}
-
-// write fills a hidden file beside the target, and has publish give it its name.
-func (at location) write(ctx context.Context, data []byte, publish func(dir *os.Root, from, to string) error) error {
-	if int64(len(data)) > at.files.options.MaxBytes {
-		return errFileSize
-	}
-	dir, err := at.parent(true)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	name, mode := filepath.Base(at.name), fs.FileMode(0o600)
-	switch old, err := at.lstat(dir, name); {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return err
-	case old.IsDir():
-		return errNotFile
-	case old.Mode()&0o200 == 0: // a rename would not ask
-		return refuse("file_denied", "The file is marked read-only.")
-	default:
-		mode = old.Mode().Perm()
-	}
-
-	temp := ".masugata-" + rand.Text()
-	file, err := dir.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return explain(err)
-	}
-	defer func() { _ = dir.Remove(temp) }() // already gone after a rename
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if _, err := power.Require(ctx, power.Draft); err != nil {
-		return err
-	}
-	return publish(dir, temp, name)
 }

@@ -188,6 +188,7 @@ func TestBackendObeysTheEffect(t *testing.T) {
 		"POST /REFUNDS": {effect.Destroy}, "POST /refunds;a=b": {effect.Destroy}, "POST /payouts": {effect.Destroy},
 		"POST /orders/1%252Fcancel": {effect.Destroy}, "POST /orders/1%5Ccancel": {effect.Destroy},
 		"POST /orders/1": writers, "POST /orders/1;a%2Fcancel;b": {effect.Destroy}, "POST /orders/1%5C2%2Fcancel": {effect.Destroy},
+		"POST /refunds.json": {effect.Destroy}, "POST /orders/1/Cancel.XML": {effect.Destroy}, "POST /search.json": writers,
 		"POST /SEARCH": writers, "POST /drafts/A%25b": append(writers, effect.Draft),
 		"POST /drafts/1%252Fsend": writers, "POST /drafts/1%5Csend": writers,
 	} {

@@ -14,3 +14,9 @@ func hardLinked(file *os.File, _ fs.FileInfo) bool {
 
 // killAsGroup leaves cmd.Cancel as it is: it ends the command, but not its children.
 func killAsGroup(*exec.Cmd) {}
+
+// On Windows, a file that the server writes takes its access rules from its folder.
+
+func copyOwner(*os.File, fs.FileInfo) error { return nil }
+
+func inheritOwner(*os.Root, *os.File) {}

@@ -120,7 +120,8 @@ func (b *body) Read(p []byte) (int, error) {
 		_ = b.Close()
 		return 0, ended
 	}
-	if b.left -= int64(n); b.left < 0 {
+	b.left -= int64(n)
+	if b.left < 0 {
 		return n + int(b.left), errTooLarge
 	}
 	return n, err

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin
+
+package guard
+
+import "os"
+
+func copyExtendedAttributes(_, _ *os.File) error { return nil }
