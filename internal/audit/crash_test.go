@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -160,4 +161,14 @@ func TestRecordsDoNotVanishIntoADeletedFile(t *testing.T) {
 		}
 		t.Error("want the new record in a new file, and the loss reported")
 	})
+}
+
+func TestAnIntentDoesNotGoToADeletedFile(t *testing.T) {
+	dir := t.TempDir()
+	l := open(t, dir, Options{})
+	must(t, os.Remove(filesIn(t, dir)[0]))
+	must(t, l.WriteDurable(sample(7)))
+	if files := filesIn(t, dir); len(files) != 1 || !strings.Contains(contents(t, files[0]), "call-0007") {
+		t.Errorf("the record is not in %v", files)
+	}
 }

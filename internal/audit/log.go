@@ -51,7 +51,9 @@ type Log struct {
 	writeErr error
 
 	countMu sync.Mutex
-	counts  map[string]int
+	counts  map[string]int // of refusals before sign-in, by rule
+
+	refusals refusalFolder
 }
 
 // A batch is the records that share one sync.
@@ -80,6 +82,7 @@ func Open(stateDir string, o Options) (*Log, error) {
 		sealer:  newSealer(chain, o.Key),
 		counts:  map[string]int{},
 	}
+	l.refusals = refusalFolder{write: l.writeWhole, callers: map[callerKey]*refusals{}}
 	l.closing = sync.OnceValue(l.close)
 	if err := l.wait(l.append(&Record{Kind: KindStart})); err != nil {
 		return nil, errors.Join(err, l.files.close())
@@ -91,14 +94,27 @@ func Open(stateDir string, o Options) (*Log, error) {
 // Write hands r to the operating system, so it survives the death of the
 // process. It reaches the disk within a few seconds. After an error, r is not
 // in the log, and the next write tries afresh. Write does not keep or change r.
+//
+// A refusal that its caller keeps repeating is only counted, and the count is
+// written within a few seconds.
 func (l *Log) Write(r *Record) error {
+	if foldable(r) {
+		return l.refusals.add(r)
+	}
+	return l.writeWhole(r)
+}
+
+func (l *Log) writeWhole(r *Record) error {
 	_, err := l.add(r)
 	return err
 }
 
-// WriteDurable is like Write, and returns once r is on disk. Concurrent callers
-// share a sync. If only the sync failed, r may be in the log.
+// WriteDurable writes r whole, and returns once it is on disk. Concurrent
+// callers share a sync. If only the sync failed, r may be in the log.
 func (l *Log) WriteDurable(r *Record) error {
+	l.mu.Lock()
+	l.files.lost() // a record in a file that was deleted would not be on disk
+	l.mu.Unlock()
 	return l.wait(l.add(r))
 }
 
@@ -120,7 +136,7 @@ func (l *Log) Close() error { return l.closing() }
 func (l *Log) close() error {
 	close(l.quit)
 	l.upkeep.Wait()
-	err := errors.Join(l.writeCounts(), l.wait(l.append(&Record{Kind: KindStop})))
+	err := errors.Join(l.writeCounts(), l.refusals.close(), l.wait(l.append(&Record{Kind: KindStop})))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return errors.Join(err, l.files.close())
@@ -152,7 +168,8 @@ func (l *Log) append(r *Record) (*batch, error) {
 		t = l.now()
 	}
 	l.line = append(l.sealer.appendLine(l.line[:0], l.seq+1, t, fields.B), '\n')
-	if err = l.files.write(l.line); err == nil {
+	err = l.files.write(l.line)
+	if err == nil {
 		l.seq++
 		l.sealer.advance(l.line[:len(l.line)-1])
 	}
@@ -212,6 +229,7 @@ func (l *Log) keepUp() {
 			return
 		case <-tick.C:
 			_ = l.writeCounts()
+			_ = l.refusals.flush()
 			_ = l.wait(l.checkDisk())
 		}
 	}

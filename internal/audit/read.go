@@ -9,11 +9,12 @@ import (
 )
 
 // Read yields the records of all chains in dir, a state folder or its audit
-// folder, merged by time. Each chain keeps its own order. Read checks no seals:
-// that is the job of [Verify].
+// folder, merged by time. Each chain keeps its own order. Only [Verify] can check
+// a keyed chain.
 //
-// A line that is not a record yields a [*Problem], and reading can go on. A
-// torn last line is skipped. Only chains that overlap in time are open at once.
+// A line that is not a record yields a [*Problem], as does the first break in a
+// chain that has no key, and reading can go on. A torn last line is skipped.
+// Only chains that overlap in time are open at once.
 func Read(dir string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		waiting, _, err := list(dir)
@@ -34,13 +35,15 @@ func Read(dir string) iter.Seq2[Record, error] {
 				c.next, c.stop = iter.Pull2(waiting[0].records())
 				waiting = waiting[1:]
 			} else {
-				if c = open[0]; !yield(c.record, c.err) {
+				c = open[0]
+				if !yield(c.record, c.err) {
 					return
 				}
 				open = slices.Delete(open, 0, 1)
 			}
 			var ok bool
-			if c.record, c.err, ok = c.next(); ok {
+			c.record, c.err, ok = c.next()
+			if ok {
 				i, _ := slices.BinarySearchFunc(open, c.record.Time, func(o *cursor, t time.Time) int { return o.record.Time.Compare(t) })
 				open = slices.Insert(open, i, c)
 			}
@@ -58,14 +61,26 @@ type cursor struct {
 
 func (c storedChain) records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
+		v := verifier{sealer: newSealer(c.name, nil), Chain: Chain{Name: c.name}}
 		for l, err := range c.lines() {
-			var r Record
-			if err == nil {
-				if _, ok := parseFrame(l.text); !ok || json.Unmarshal(l.text, &r) != nil {
-					if l.open && l.cutShort() {
-						return
-					}
-					r, err = Record{}, l.unreadable()
+			if err != nil {
+				yield(Record{}, err)
+				return
+			}
+			var broken *Problem // only the first break in a chain can be told
+			if v.Problem == nil {
+				broken = v.check(l)
+				v.Problem = broken
+			}
+			r, ok := l.record()
+			switch {
+			case !ok && l.open && l.cutShort():
+				return
+			case !ok:
+				err = l.unreadable()
+			case broken != nil && broken.Cause != Unchecked:
+				if !yield(Record{}, broken) {
+					return
 				}
 			}
 			if !yield(r, err) {
@@ -73,4 +88,11 @@ func (c storedChain) records() iter.Seq2[Record, error] {
 			}
 		}
 	}
+}
+
+func (l line) record() (r Record, ok bool) {
+	if _, framed := parseFrame(l.text); !framed || json.Unmarshal(l.text, &r) != nil {
+		return Record{}, false
+	}
+	return r, true
 }

@@ -11,7 +11,7 @@ import "time"
 const (
 	KindIntent   = "intent"   // a changing call is about to run
 	KindOutcome  = "outcome"  // a call ended, refused ones too
-	KindCount    = "count"    // refusals before sign-in, added up
+	KindCount    = "count"    // refusals before sign-in, or a caller's repeated ones, added up
 	KindApproval = "approval" // a person decided or revoked on the page
 	KindStart    = "start"    // written by Open
 	KindStop     = "stop"     // written by Close

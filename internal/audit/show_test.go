@@ -82,3 +82,17 @@ func TestTraceOfABusyCaller(t *testing.T) {
 		}
 	}
 }
+
+func TestShowAndTraceReportAnEditedRecord(t *testing.T) {
+	dir, files := written(t, 3, Options{})
+	save(t, files[0], strings.Replace(contents(t, files[0]), "alice", "carol", 1))
+	var table, trace strings.Builder
+	for _, err := range []error{WriteTable(&table, Read(dir)), WriteTrace(&trace, dir, "call-0002")} {
+		if !isProblem(err) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if strings.Count(table.String(), "get_ticket") != 3 || trace.Len() == 0 {
+		t.Errorf("records are hidden:\n%s%s", &table, &trace)
+	}
+}

@@ -52,6 +52,7 @@ func findCall(records iter.Seq2[Record, error], prefix string) ([]Record, error)
 	var rival string
 	err := each(records, func(r *Record) error {
 		switch {
+		case r.Kind == KindCount: // it has the id of the call that was repeated
 		case len(r.Call) < len(prefix) || !strings.EqualFold(r.Call[:len(prefix)], prefix):
 		case r.Call == prefix:
 			exact = keepLast(exact, r)
@@ -88,6 +89,7 @@ type trace struct {
 	reads     []Record // other calls that handed its caller something
 	readCount int
 	approvals []Record // what else happened to its approval
+	repeats   int      // the refusals like it that were only counted
 }
 
 func (t *trace) merge(r Record) {
@@ -95,7 +97,8 @@ func (t *trace) merge(r Record) {
 	if c.Call == "" {
 		*c = r
 	}
-	c.Exposure, c.Approval = cmp.Or(c.Exposure, r.Exposure), cmp.Or(c.Approval, r.Approval)
+	c.Exposure = cmp.Or(c.Exposure, r.Exposure)
+	c.Approval = cmp.Or(c.Approval, r.Approval)
 	if c.Args == nil {
 		c.Args = r.Args
 	}
@@ -108,6 +111,8 @@ func (t *trace) gather(r *Record) error {
 	c := &t.call
 	age := c.Time.Sub(r.Time)
 	switch {
+	case r.Call == c.Call && r.Kind == KindCount:
+		t.repeats += r.Count
 	case r.Call == c.Call || r.Kind == KindIntent:
 	case c.Exposure != nil && slices.Contains(c.Exposure.Calls, r.Call):
 		t.named = keepLast(t.named, r)
@@ -175,6 +180,9 @@ func (t *trace) printDecision(w io.Writer) {
 			who += " to run"
 		}
 		fmt.Fprintf(w, "  %s  %s: %s\n", stamp(r.Time), who, labelled("rule", r.Rule, "approval", r.Approval, "outcome", r.Outcome))
+	}
+	if t.repeats > 0 {
+		fmt.Fprintf(w, "  the caller was then refused under that rule %s\n", plural(int64(t.repeats), "more time"))
 	}
 	if t.own[len(t.own)-1].Kind == KindIntent {
 		fmt.Fprintln(w, "  no outcome is recorded: the action may have happened")
