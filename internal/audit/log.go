@@ -154,7 +154,8 @@ func (l *Log) append(r *Record) (*batch, error) {
 	fields := buffer.Get()
 	defer fields.Free()
 	var err error
-	if fields.B, err = appendFields(fields.B, r); err != nil {
+	fields.B, err = appendFields(fields.B, r)
+	if err != nil {
 		return nil, err
 	}
 
