@@ -24,6 +24,7 @@ type checker struct {
 	judges []Judge
 	// owners holds the first tool of each folded name.
 	owners map[string]owner
+	found  findings
 }
 
 type owner struct {
@@ -34,7 +35,7 @@ type owner struct {
 // A report takes what a rule found.
 type report func(*rule, hit)
 
-func (ch *checker) check(s subject) []Finding {
+func (ch *checker) check(s subject) {
 	hits := map[*rule][]hit{}
 	add := func(r *rule, h hit) {
 		if h.severity >= ch.least {
@@ -43,7 +44,8 @@ func (ch *checker) check(s subject) []Finding {
 	}
 	for _, text := range s.Texts() {
 		ch.text(text, 0, func(r *rule, h hit) {
-			if h.node = text.Node; text.IsKey {
+			h.node = text.Node
+			if text.IsKey {
 				h.start, h.end = 0, 0
 			}
 			add(r, h)
@@ -58,17 +60,12 @@ func (ch *checker) check(s subject) []Finding {
 	}
 	ch.collision(s, add)
 
-	var findings []Finding
 	for _, r := range ch.rules {
 		slices.SortStableFunc(hits[r], func(a, b hit) int { return cmp.Compare(b.severity, a.severity) })
 		for _, h := range hits[r][:min(len(hits[r]), maxPerRule)] {
-			findings = append(findings, Finding{
-				File: s.server.Name, Tool: s.Name, Field: h.node.Path(), Rule: r.ID, Severity: h.severity,
-				Message: r.Summary + ": " + h.detail, Start: h.start, End: h.end,
-			})
+			ch.found.add(s, r, h)
 		}
 	}
-	return findings
 }
 
 // text checks a text that was found under the given number of layers of encoding.

@@ -35,7 +35,8 @@ type Judge interface {
 }
 
 // Check returns the findings for one server, in the order of its definitions.
-// A rule is reported at most ten times for one definition, errors first.
+// A rule is reported at most ten times for one definition, errors first. Once the
+// findings of a severity fill 8 MiB, a last one says how many more there are.
 func Check(s Server, judges ...Judge) []Finding { return CheckTogether([]Server{s}, judges...) }
 
 // CheckTogether is [Check] for the servers of one agent. It also finds tool names
@@ -63,11 +64,10 @@ func check(servers []Server, least Severity, judges []Judge) []Finding {
 			c.owners[name] = owner{s.server, s.Definition}
 		}
 	}
-	var findings []Finding
 	for _, s := range all {
-		findings = append(findings, c.check(s)...)
+		c.check(s)
 	}
-	return findings
+	return c.found.all()
 }
 
 // A subject is one definition under check.

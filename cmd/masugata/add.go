@@ -9,8 +9,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
+	"github.com/masugata-dev/masugata/cmd/masugata/internal/saved"
 	"github.com/masugata-dev/masugata/internal/pin"
+	"github.com/masugata-dev/masugata/internal/upstream"
 	"github.com/masugata-dev/masugata/lint"
 	"github.com/masugata-dev/masugata/templates"
 )
@@ -61,11 +62,11 @@ func (c *addToolCmd) pin(added templates.Added) error {
 	if err != nil {
 		return err
 	}
-	now, err := target.ParseSaved(list)
+	now, err := saved.Parse(list)
 	if err != nil {
 		return err
 	}
-	isNew := func(tool jsontext.Value) bool { return target.Name(tool) == c.Name }
+	isNew := func(tool jsontext.Value) bool { return upstream.Name(tool) == c.Name }
 	i := slices.IndexFunc(now.Tools, isNew)
 	if i < 0 {
 		return errors.New("the server does not list the tool")

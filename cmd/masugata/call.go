@@ -11,9 +11,10 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/masugata-dev/masugata/cmd/masugata/internal/clientconfig"
+	"github.com/masugata-dev/masugata/cmd/masugata/internal/person"
 	"github.com/masugata-dev/masugata/cmd/masugata/internal/report"
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
 	"github.com/masugata-dev/masugata/internal/safejson"
+	"github.com/masugata-dev/masugata/internal/upstream"
 )
 
 const callHint = `use: masugata call TARGET TOOL '{"name": "value"}', or: masugata call TOOL '{"name": "value"}' -- COMMAND`
@@ -46,6 +47,9 @@ func (c *callCmd) Run(command serverCommand) error {
 	if arguments.Kind() != jsontext.KindBeginObject || !arguments.IsValid() {
 		return withHint(errors.New("the arguments are not a valid JSON object"), callHint)
 	}
+	if safejson.Count(arguments).Deepest > safejson.MaxDepth {
+		return fmt.Errorf("the arguments: %w", safejson.ErrTooDeep)
+	}
 	e, err := c.callee(arg, command)
 	if err != nil {
 		return err
@@ -54,7 +58,12 @@ func (c *callCmd) Run(command serverCommand) error {
 	e.Log = &log
 	ctx, stop := interruptible()
 	defer stop()
-	result, err := target.Call(ctx, e, target.NewPerson(os.Stdin, maskedWriter{os.Stderr}), words[0], arguments)
+	server, err := upstream.Connect(ctx, e, person.New(os.Stdin, maskedWriter{os.Stderr}).Answer)
+	if err != nil {
+		return liveHint(err)
+	}
+	result, err := server.Call(ctx, words[0], arguments)
+	err = server.Close(err)
 	if errors.Is(err, mcp.ErrInvalidParams) {
 		return withHint(err, `"masugata show" lists the server's tools and their arguments`)
 	} else if err != nil {
@@ -80,19 +89,19 @@ func (c *callCmd) Run(command serverCommand) error {
 	return errFound
 }
 
-func (c *callCmd) callee(arg string, command serverCommand) (target.Endpoint, error) {
+func (c *callCmd) callee(arg string, command serverCommand) (upstream.Endpoint, error) {
 	from, err := c.one(arg, command)
 	switch {
 	case err != nil:
-		return target.Endpoint{}, err
+		return upstream.Endpoint{}, err
 	case from.live != nil:
 		return *from.live, nil
 	case from.saved != nil:
-		return target.Endpoint{}, withHint(fmt.Errorf("%s is a saved list, which cannot be called", arg), callHint)
+		return upstream.Endpoint{}, withHint(fmt.Errorf("%s is a saved list, which cannot be called", arg), callHint)
 	}
 	enabled := slices.DeleteFunc(slices.Clone(from.config), func(s clientconfig.Server) bool { return !c.starts(s) })
 	if len(enabled) != 1 {
-		return target.Endpoint{}, withHint(fmt.Errorf("%s has %s to choose from", arg, report.Count(len(enabled), "enabled server")), serversHint(from.config))
+		return upstream.Endpoint{}, withHint(fmt.Errorf("%s has %s to choose from", arg, report.Count(len(enabled), "enabled server")), serversHint(from.config))
 	}
 	e, err := c.endpoint(enabled[0])
 	return e, liveHint(err)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/masugata-dev/masugata/cmd/masugata/internal/clientconfig"
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
+	"github.com/masugata-dev/masugata/internal/upstream"
 )
 
 var clientNames = []string{"claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini"}
@@ -97,11 +97,11 @@ func TestAPrintedEntryStartsTheServerFromAnyFolder(t *testing.T) {
 		if !slices.ContainsFunc(entry.Command, func(arg string) bool { return strings.HasSuffix(arg, name) }) {
 			t.Errorf("%s: the name is not whole in %q", client, entry.Command)
 		}
-		live, err := target.Fetch(t.Context(), target.Endpoint{Name: client, Command: entry.Command, Env: os.Environ(), Timeout: time.Minute})
+		live, err := upstream.Fetch(t.Context(), upstream.Endpoint{Name: client, Command: entry.Command, Env: os.Environ(), Timeout: time.Minute})
 		d.must(err)
 		var tools []string
 		for _, tool := range live.Tools {
-			tools = append(tools, target.Name(tool))
+			tools = append(tools, upstream.Name(tool))
 		}
 		if got := strings.Join(tools, " "); got != "search_tickets get_ticket set_ticket_status" {
 			t.Errorf("%s: the tools are %s", client, got)

@@ -74,6 +74,7 @@ func (c *lintCmd) Run(command serverCommand) error {
 				path = from.saved.Name
 			}
 			s.add(path, lint.Check(servers[0], judge))
+			s.failed(from.incomplete())
 			s.judged++
 		}
 	}
@@ -129,7 +130,7 @@ func (c *lintCmd) print(s *survey) (err error) {
 		return join(s.failures) // an empty report would look like a clean one
 	}
 	// Masking before encoding keeps JSON valid whatever a secret looks like.
-	mask := secrets.Func()
+	mask := secrets.Mask
 	for i := range s.findings {
 		f := &s.findings[i]
 		f.File, f.Tool, f.Field, f.Message = mask(f.File), mask(f.Tool), mask(f.Field), mask(f.Message)
@@ -147,7 +148,8 @@ func (c *lintCmd) print(s *survey) (err error) {
 	if err == nil {
 		_, err = os.Stdout.WriteString(text)
 	}
-	if s.failed(err); len(s.failures) == 0 && slices.ContainsFunc(s.findings, report.Finding.Fails) {
+	s.failed(err)
+	if len(s.failures) == 0 && slices.ContainsFunc(s.findings, report.Finding.Fails) {
 		return errFound
 	}
 	return join(s.failures)

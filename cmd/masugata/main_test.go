@@ -11,7 +11,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"masugata": main, "mcp-go-server": mcpGoStdio, "sdk-server": sdkStdio, "odd-server": oddStdio})
+	testscript.Main(m, map[string]func(){"masugata": main, "mcp-go-server": mcpGoStdio, "sdk-server": sdkStdio, "odd-server": oddStdio, "shy-server": shyStdio})
 }
 
 func TestScripts(t *testing.T) {
@@ -25,7 +25,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "serve": serve},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "serve": serve, "serve-shy": serveShy},
 	})
 }
 

@@ -22,6 +22,9 @@ func (c *pinCmd) Run(command serverCommand) error {
 	if err != nil {
 		return err
 	}
+	if err := from.incomplete(); err != nil {
+		return err
+	}
 	pinned, readErr := pin.Read(c.Lock)
 	if c.Check && readErr != nil {
 		return withHint(readErr, `restore the lock, or review the server with "masugata show" and pin it without --check`)
@@ -32,6 +35,13 @@ func (c *pinCmd) Run(command serverCommand) error {
 	}
 	var changes []pin.Change
 	if readErr == nil {
+		if c.Server != "" && from.config != nil {
+			var chosen []string
+			for _, s := range from.config {
+				chosen = append(chosen, s.ID())
+			}
+			now.KeepOthers(pinned, chosen)
+		}
 		changes = pin.Compare(pinned, now)
 		if err := emit(pin.Describe(changes)); err != nil {
 			return err
@@ -85,7 +95,7 @@ func (c *pinCmd) write(lock *pin.Lock) error {
 	if err != nil {
 		return err
 	}
-	if secrets.Func()(text) != text {
+	if secrets.Mask(text) != text {
 		return withHint(errors.New("a definition repeats a credential, which the lock would publish"), `"masugata show" marks the place with [secret]`)
 	}
 	if err := lock.Write(c.Lock); err != nil {

@@ -29,7 +29,7 @@ func (c *showCmd) Run(command serverCommand) error {
 		byServer[f.File] = append(byServer[f.File], f)
 	}
 	for _, s := range servers {
-		text, err := report.Show(s, byServer[s.Name], secrets.Func())
+		text, err := report.Show(s, byServer[s.Name], secrets.Mask)
 		if err != nil {
 			return withHint(err, `"masugata lint" can still read it`)
 		}
@@ -39,6 +39,9 @@ func (c *showCmd) Run(command serverCommand) error {
 		if err := emit(text); err != nil {
 			return err
 		}
+	}
+	if err := from.incomplete(); err != nil {
+		return err
 	}
 	if slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Severity >= lint.Warning }) {
 		return errFound

@@ -2,24 +2,21 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/masugata-dev/masugata/cmd/masugata/internal/clientconfig"
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
+	"github.com/masugata-dev/masugata/cmd/masugata/internal/saved"
 	"github.com/masugata-dev/masugata/internal/textfile"
-	"github.com/masugata-dev/masugata/lint"
+	"github.com/masugata-dev/masugata/internal/upstream"
 )
 
 const (
@@ -43,10 +40,19 @@ type reach struct {
 
 // A source is what a TARGET turned out to be. One field is set.
 type source struct {
-	saved    *target.Saved
-	live     *target.Endpoint
+	saved    *saved.List
+	live     *upstream.Endpoint
 	config   []clientconfig.Server
 	packages string
+}
+
+// incomplete returns an error if s is a saved list that lacks a page.
+func (s source) incomplete() error {
+	if s.saved == nil || !s.saved.Partial {
+		return nil
+	}
+	return withHint(fmt.Errorf("%s names a next page, which it does not hold", s.saved.Name),
+		`save the other pages after it in the same file, or give the running server; to judge this page alone, delete "nextCursor"`)
 }
 
 // one resolves the target of a command that takes exactly one, and needs its
@@ -73,7 +79,7 @@ func (r *reach) one(arg string, command serverCommand) (source, error) {
 // command is the user's own, so it gets the user's environment, less our token.
 func (r *reach) command(words serverCommand) (source, error) {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, tokenVariable+"=") })
-	return source{live: &target.Endpoint{Name: words[0], Command: words, Env: env, Timeout: r.Timeout}}, r.checkTimeout()
+	return source{live: &upstream.Endpoint{Name: words[0], Command: words, Env: env, Timeout: r.Timeout}}, r.checkTimeout()
 }
 
 func (r *reach) checkTimeout() error {
@@ -106,22 +112,22 @@ func (r *reach) resolve(arg string) (source, error) {
 	case missing && (strings.Contains(arg, "...") || importPath.MatchString(arg)):
 		return source{packages: arg}, nil
 	}
-	text, err := textfile.Read(arg, target.MaxBytes)
+	text, err := textfile.Read(arg, upstream.MaxBytes)
 	if err != nil {
 		return source{}, withHint(err, targetHint)
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")) {
 		return source{}, withHint(fmt.Errorf("%s is in a Markdown fence", arg), "delete the lines that begin with ```")
 	}
-	saved, err := target.ParseSaved(text)
+	list, err := saved.Parse(text)
 	if err == nil {
-		saved.Name = arg
-		if saved.Partial {
-			notice("%s names a next page, which it does not hold", arg)
+		list.Name = arg
+		if list.MaybePartial {
+			notice("%s names a next page with an empty cursor, which may also mean the end; only the running server can tell", arg)
 		}
-		return source{saved: &saved}, nil
+		return source{saved: &list}, nil
 	}
-	if errors.Is(err, target.ErrNotList) {
+	if errors.Is(err, saved.ErrNotList) {
 		config, configErr := clientconfig.Parse(arg, text)
 		if configErr == nil {
 			r.configs = append(r.configs, config)
@@ -136,7 +142,7 @@ func (r *reach) resolve(arg string) (source, error) {
 
 func (r *reach) url(address string) (source, error) {
 	secrets.Add("", clientconfig.Secrets("", address)...)
-	e := target.Endpoint{Name: target.Public(address), URL: address, Timeout: r.Timeout}
+	e := upstream.Endpoint{Name: upstream.Public(address), URL: address, Timeout: r.Timeout}
 	token := os.Getenv(tokenVariable)
 	if r.TokenFile != "" {
 		text, err := textfile.Read(r.TokenFile, maxTokenBytes)
@@ -190,7 +196,7 @@ func serversHint(servers []clientconfig.Server) string {
 }
 
 // endpoint returns how to reach a config's server.
-func (r *reach) endpoint(s clientconfig.Server) (target.Endpoint, error) {
+func (r *reach) endpoint(s clientconfig.Server) (upstream.Endpoint, error) {
 	given := map[string]string{}
 	for _, name := range r.Env {
 		if value, ok := os.LookupEnv(name); ok {
@@ -216,83 +222,4 @@ func (r *reach) starts(s clientconfig.Server) bool {
 		}
 	}
 	return true
-}
-
-// members fetches the definitions of a config's servers, if --connect and the
-// policy allow it. A server that fails does not stop the others.
-func (r *reach) members(servers []clientconfig.Server, policy *clientconfig.Policy) (members []clientconfig.Member, failures []error) {
-	for _, s := range servers {
-		m := clientconfig.Member{Server: s}
-		if r.Connect && r.starts(s) && policy.Allows(s) {
-			var live lint.Server
-			e, err := r.endpoint(s)
-			if err == nil {
-				live, err = r.fetch(e)
-			}
-			if err == nil {
-				m.Live = &live
-			} else {
-				failures = append(failures, liveHint(err))
-			}
-		}
-		members = append(members, m)
-	}
-	return members, failures
-}
-
-// servers returns the definitions of every server in s, or fails.
-func (r *reach) servers(s source) ([]lint.Server, error) {
-	switch {
-	case s.saved != nil:
-		return []lint.Server{s.saved.Server}, nil
-	case s.live != nil:
-		server, err := r.fetch(*s.live)
-		return []lint.Server{server}, liveHint(err)
-	}
-	members, failures := r.members(s.config, nil)
-	var servers []lint.Server
-	for _, m := range members {
-		if m.Live != nil {
-			servers = append(servers, *m.Live)
-		}
-	}
-	return servers, join(failures)
-}
-
-// interruptible returns a context that an interrupt ends, so that a server
-// which was started is also stopped.
-func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-}
-
-// fetch reads a live server. After an interrupt it starts no other.
-func (r *reach) fetch(e target.Endpoint) (lint.Server, error) {
-	if r.interrupted != nil {
-		return lint.Server{}, fmt.Errorf("%s: %w", e.Name, r.interrupted)
-	}
-	ctx, stop := interruptible()
-	defer stop()
-	server, err := target.Fetch(ctx, e)
-	r.interrupted = context.Cause(ctx)
-	return server, err
-}
-
-// liveHint adds advice to an error from a live server.
-func liveHint(err error) error {
-	hint := "check that the command or URL is that of a working MCP server"
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, target.ErrTimeout):
-		hint = "allow more time with --timeout, and check that the server speaks MCP"
-	case errors.Is(err, target.ErrUnauthorized):
-		hint = "give a token that the server accepts: in --token-file or " + tokenVariable + ", or in the entry of a config's server"
-	case errors.Is(err, target.ErrCleartext):
-		hint = "use an https URL"
-	case errors.Is(err, target.ErrRedirect):
-		hint = "if you trust that address, give it as the target"
-	case errors.Is(err, clientconfig.ErrVariable):
-		hint = "if this server may have it, set the variable and name it with --env"
-	}
-	return withHint(err, hint)
 }

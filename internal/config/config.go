@@ -18,10 +18,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/textfile"
 )
 
-const (
-	version  = 1
-	maxBytes = 1 << 20
-)
+const version = 1
 
 // A Config holds every setting. A secret is given as "env:NAME" or "file:PATH".
 type Config struct {
@@ -101,9 +98,12 @@ func Default() *Config {
 
 // Load lays the file at path over c. Each error starts with the file and line.
 func (c *Config) Load(path string) error {
-	text, err := textfile.Read(path, maxBytes)
+	text, err := textfile.Read(path, textfile.MaxTOMLBytes)
 	if err != nil {
 		return fmt.Errorf("reading the config: %w", err)
+	}
+	if err := textfile.CheckTOML(text); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	c.path = path
 	if err := c.findLines(text); err != nil {

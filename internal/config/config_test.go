@@ -91,3 +91,13 @@ func TestErrorsGiveTheirLine(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadRefusesTooManyKeys(t *testing.T) {
+	var text strings.Builder
+	for i := range 10_001 {
+		fmt.Fprintf(&text, "[tools.t%d]\n", i)
+	}
+	if _, err := load(t, text.String()); !strings.Contains(fmt.Sprint(err), "limit of 20000 keys") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -60,7 +60,8 @@ func (c *Config) findLines(text []byte) (err error) {
 			note("", n)
 			parts := n.Key()
 			parts.Next()
-			if spelling = cmp.Or(spelling, string(parts.Node().Data)); spelling != string(parts.Node().Data) {
+			spelling = cmp.Or(spelling, string(parts.Node().Data))
+			if spelling != string(parts.Node().Data) {
 				err = fmt.Errorf("%s:%d: write [[%s]] the same way each time", c.path, line, spelling)
 			}
 			table = WaiverKey(waivers)
@@ -71,7 +72,8 @@ func (c *Config) findLines(text []byte) (err error) {
 			if set[key] && !strings.HasPrefix(key, "auth.roles.") && !strings.HasPrefix(key, "auth.implies.") {
 				err = fmt.Errorf("%s:%d: %s: is set twice", c.path, line, key)
 			}
-			if set[key] = true; isQuoted(key) && n.Value().Kind != unstable.String {
+			set[key] = true
+			if isQuoted(key) && n.Value().Kind != unstable.String {
 				err = fmt.Errorf(`%s:%d: %s: write it in quotes, with its unit: a rate as "30/m", a time as "90s"`, c.path, line, key)
 			}
 		}

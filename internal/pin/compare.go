@@ -51,13 +51,41 @@ func (c Change) String() string {
 	return "changed " + c.now.label()
 }
 
+// What is past these limits is named as a change, but has no diff.
+const (
+	maxDiffBytes = 16 << 20 // of all the definitions that are compared
+	maxDiffLines = 500_000  // of one definition, before and after
+)
+
 // Describe returns each change with its diff, safe for a terminal.
 func Describe(changes []Change) string {
 	var b strings.Builder
+	room := maxDiffBytes
 	for _, c := range changes {
-		b.WriteString(c.String() + "\n" + udiff.Unified("pinned", "now", c.pinned.lines(), c.now.lines()))
+		b.WriteString(c.String() + "\n")
+		size := c.pinned.size() + c.now.size()
+		if size > room {
+			b.WriteString(noDiff)
+			continue
+		}
+		pinned, now := c.pinned.lines(), c.now.lines()
+		room -= max(size, len(pinned)+len(now))
+		if strings.Count(pinned, "\n")+strings.Count(now, "\n") > maxDiffLines {
+			b.WriteString(noDiff)
+			continue
+		}
+		b.WriteString(udiff.Unified("pinned", "now", pinned, now))
 	}
 	return b.String()
+}
+
+const noDiff = "(past the limit for diffs; \"masugata show\" prints the definition)\n"
+
+func (e *entry) size() int {
+	if e == nil {
+		return 0
+	}
+	return safejson.Size(e.Definition)
 }
 
 // breakLines ends a line after each \n in a string, so that one line added to a

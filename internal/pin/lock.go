@@ -24,6 +24,8 @@ const DefaultFile = "masugata.lock"
 const (
 	format   = 1
 	maxBytes = 64 << 20
+	// maxValues leaves room for what a lock puts around each definition.
+	maxValues = 2 * safejson.MaxValues
 )
 
 // The kinds of definition.
@@ -112,6 +114,16 @@ func compareKeys(a, b entry) int {
 	return cmp.Or(cmp.Compare(a.Server, b.Server), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 }
 
+// KeepOthers adds to l what pinned holds for other servers than those named.
+func (l *Lock) KeepOthers(pinned *Lock, servers []string) {
+	for _, e := range pinned.entries {
+		if e.Server != "" && !slices.Contains(servers, e.Server) {
+			l.entries = append(l.entries, e)
+		}
+	}
+	slices.SortStableFunc(l.entries, compareKeys)
+}
+
 // Len returns the number of definitions.
 func (l *Lock) Len() int { return len(l.entries) }
 
@@ -133,6 +145,12 @@ func Read(path string) (*Lock, error) {
 }
 
 func parse(text []byte) (*Lock, error) {
+	if safejson.Count(text).Values > maxValues {
+		return nil, fmt.Errorf("it has more than the limit of %d JSON values", maxValues)
+	}
+	if safejson.Size(text) > maxBytes {
+		return nil, fmt.Errorf("with its hidden characters escaped, it is larger than the limit of %d bytes", maxBytes)
+	}
 	var file lockFile
 	err := json.Unmarshal(text, &file, json.RejectUnknownMembers(true))
 	switch {

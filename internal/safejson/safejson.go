@@ -3,13 +3,11 @@
 package safejson
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,6 +15,13 @@ import (
 
 // MaxDepth bounds nesting: indented text grows with the square of it.
 const MaxDepth = 100
+
+const (
+	indent = "  "
+	// Indentation may add this many times a text's size, and this many bytes.
+	maxGrowth      = 6
+	maxIndentation = 32 << 20
+)
 
 // Open and Close are always escaped, so a report can mark text with them and
 // the text cannot mark itself.
@@ -38,26 +43,50 @@ func Marshal[T any](v T) (string, error) {
 	return Indent(raw)
 }
 
-// Indent returns raw indented, with a final newline. Members keep their order,
-// and repeated ones stay.
+// Indent returns raw with one value on a line, and a final newline. Members keep
+// their order, and repeated ones stay. The lines are indented, unless that would
+// make the text many times as large.
 func Indent(raw jsontext.Value) (string, error) {
-	var out bytes.Buffer
-	dec := jsontext.NewDecoder(bytes.NewBuffer(raw), Lenient)
-	enc := jsontext.NewEncoder(&out, Lenient, jsontext.WithIndent("  "))
-	for {
-		token, err := dec.ReadToken()
-		switch {
-		case errors.Is(err, io.EOF):
-			return escape(out.String()), nil
-		case err != nil:
-			return "", err
-		case dec.StackDepth() > MaxDepth:
-			return "", fmt.Errorf("JSON is nested deeper than the limit of %d levels", MaxDepth)
-		}
-		if err := enc.WriteToken(token); err != nil {
-			return "", err
+	count := Count(raw)
+	if count.Deepest > MaxDepth {
+		return "", ErrTooDeep
+	}
+	step := indent
+	if count.indentation > min(maxGrowth*(len(raw)-count.blanks), maxIndentation) {
+		step = ""
+	}
+	out, err := jsontext.AppendFormat(nil, raw, Lenient, jsontext.WithIndent(step))
+	if err != nil {
+		return "", err
+	}
+	return escape(string(append(out, '\n'))), nil
+}
+
+// Ordered returns raw compact and with its keys in order, to compare it with
+// another value. What is not valid JSON, or is too costly, stays as it is.
+func Ordered(raw jsontext.Value) jsontext.Value {
+	if count := Count(raw); count.Deepest > MaxDepth || count.Values > MaxValues {
+		return raw
+	}
+	ordered, err := jsontext.AppendFormat(nil, raw, jsontext.ReorderRawObjects(true))
+	if err != nil {
+		return raw
+	}
+	return ordered
+}
+
+// Size returns about how many bytes raw takes when it is printed: each hidden
+// character counts as its escape, and white space between tokens as nothing.
+func Size(raw jsontext.Value) int {
+	size := -Count(raw).blanks
+	for _, r := range string(raw) {
+		if r < ' ' || visible(r) {
+			size += utf8.RuneLen(r)
+		} else {
+			size += utf16.RuneLen(r) * len(`\u0000`)
 		}
 	}
+	return size
 }
 
 // Text returns s as Indent writes it between the quotes of a string.

@@ -45,3 +45,21 @@ func TestMarshalSortsKeys(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestCounterSkipsStringsAndComments(t *testing.T) {
+	for text, want := range map[string]int{
+		`[1,{"a":"[,\"{"}]`:     3,
+		`["\\",1]`:              2,
+		"\"stray\n[1,2]":        2,
+		`/*/ ", */ [1,2] // ,,`: 2,
+		`["//",1]`:              2,
+	} {
+		c := safejson.Counter{Comments: true}
+		for i := range len(text) {
+			c.Add([]byte{text[i]})
+		}
+		if c.Values != want {
+			t.Errorf("%s: %d values, want %d", text, c.Values, want)
+		}
+	}
+}

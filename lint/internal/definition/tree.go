@@ -16,8 +16,11 @@ import (
 
 const (
 	maxDepth = 64
-	// maxStep bounds one key in a path, so that paths stay linear in the definition's size.
+	// maxStep bounds one key in a path, and maxPath all but its first.
 	maxStep = 128
+	maxPath = 320
+	// maxScanned is the most members that Get looks through one by one.
+	maxScanned = 32
 )
 
 // A Node is one JSON value. Its methods accept nil, which is a missing value.
@@ -29,10 +32,15 @@ type Node struct {
 	// Value is the text of a string.
 	Value    string
 	Children []*Node
+
+	byKey map[string]*Node // for a large object
 }
 
 // Get returns the member with the given name.
 func (n *Node) Get(key string) *Node {
+	if n != nil && n.byKey != nil {
+		return n.byKey[key]
+	}
 	for _, child := range n.Members() {
 		if child.Key == key {
 			return child
@@ -65,15 +73,21 @@ func (n *Node) IsProperty() bool {
 	return n.Parent != nil && (n.Parent.Key == "properties" && !n.Parent.IsProperty() || n.Parent.Key == "arguments" && n.Parent.Is('['))
 }
 
-// Path returns the keys from the root, joined by dots.
+// Path returns the keys from the root, joined by dots. A very long path loses its middle.
 func (n *Node) Path() string {
 	var steps []string
+	length := 0
 	for ; n != nil && n.Parent != nil; n = n.Parent {
 		step := n.Key
 		if len(step) > maxStep {
 			step = strings.ToValidUTF8(step[:maxStep], "") + "…"
 		}
-		steps = append(steps, step)
+		length += len(step) + len(".")
+		if length <= maxPath || n.Parent.Parent == nil {
+			steps = append(steps, step)
+		} else if steps[len(steps)-1] != "…" {
+			steps = append(steps, "…")
+		}
 	}
 	slices.Reverse(steps)
 	return strings.Join(steps, ".")
@@ -107,7 +121,8 @@ func (p *parser) value(parent *Node, key string) error {
 	if err != nil {
 		return err
 	}
-	if n.Kind = token.Kind(); n.Kind == '"' {
+	n.Kind = token.Kind()
+	if n.Kind == '"' {
 		n.Value = token.String()
 	}
 	if n.Kind != '{' && n.Kind != '[' {
@@ -126,6 +141,12 @@ func (p *parser) value(parent *Node, key string) error {
 		}
 		if err := p.value(n, key); err != nil {
 			return err
+		}
+	}
+	if n.Kind == '{' && len(n.Children) > maxScanned {
+		n.byKey = make(map[string]*Node, len(n.Children))
+		for _, child := range n.Children {
+			n.byKey[child.Key] = child
 		}
 	}
 	_, err = p.dec.ReadToken()

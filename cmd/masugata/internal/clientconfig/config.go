@@ -16,11 +16,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
-)
 
-const (
-	maxServers = 1000
-	maxDepth   = 100
+	"github.com/masugata-dev/masugata/internal/safejson"
+	"github.com/masugata-dev/masugata/internal/textfile"
 )
 
 // ErrNotConfig means that a text is well formed, but no client's config.
@@ -40,7 +38,8 @@ type Server struct {
 	Headers  map[string]string
 	Disabled bool
 
-	raw jsontext.Value
+	raw             jsontext.Value
+	loaderVariables []string // those of Env that choose what code runs, in order
 }
 
 // ID tells a server from all others in its file.
@@ -177,6 +176,12 @@ func (s *Server) decode() error {
 	}
 	s.Env, s.Headers = strs(e.Env), strs(e.Headers)
 	maps.Copy(s.Headers, strs(e.HTTPHeaders))
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		passedOn := s.Env[name] == "${"+name+"}" || s.Env[name] == "${env:"+name+"}"
+		if loaderVariable.MatchString(name) && !passedOn {
+			s.loaderVariables = append(s.loaderVariables, name)
+		}
+	}
 	for _, name := range e.EnvVars {
 		s.Env[string(name)] = "${" + string(name) + "}"
 	}
@@ -201,32 +206,32 @@ var (
 	// A TOML file starts with a comment, a [table] or a key.
 	tomlStart = regexp.MustCompile(`\A\s*(#|\[\[?\s*[A-Za-z_]|[\w."-]+\s*=)`)
 	jsonPlace = regexp.MustCompile(`line \d+, column \d+`)
-	// The strings and comments of either format, in which a bracket is only text.
-	quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?://|#).*|/\*(?s:.*?)\*/`)
 )
 
 func toJSON(text []byte) ([]byte, error) {
-	// Both parsers recurse.
-	depth := 0
-	for _, c := range quoted.ReplaceAll(text, nil) {
-		switch c {
-		case '[', '{':
-			if depth++; depth > maxDepth {
-				return nil, fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
-			}
-		case ']', '}':
-			depth--
-		}
+	if tomlStart.Match(text) {
+		return fromTOML(text)
 	}
-	if !tomlStart.Match(text) {
-		if len(bytes.TrimSpace(text)) == 0 {
-			return nil, errors.New("the file is empty")
-		}
-		standard, err := hujson.Standardize(slices.Concat(text, []byte("\n"))) // it wants a last comment ended
-		if err != nil {
-			return nil, fmt.Errorf("invalid JSON at %s", jsonPlace.FindString(err.Error()))
-		}
-		return standard, nil
+	count := safejson.Counter{Comments: true}
+	count.Add(text)
+	switch {
+	case count.Deepest > safejson.MaxDepth:
+		return nil, safejson.ErrTooDeep
+	case count.Values > maxValues:
+		return nil, fmt.Errorf("more than the limit of %d JSON values in a config", maxValues)
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New("the file is empty")
+	}
+	standard, err := hujson.Standardize(slices.Concat(text, []byte("\n"))) // it wants a last comment ended
+	if err != nil {
+		return nil, fmt.Errorf("invalid JSON at %s", jsonPlace.FindString(err.Error()))
+	}
+	return standard, nil
+}
+
+func fromTOML(text []byte) ([]byte, error) {
+	if err := textfile.CheckTOML(text); err != nil {
+		return nil, err
 	}
 	var doc map[string]any
 	if err := toml.Unmarshal(text, &doc); err != nil {

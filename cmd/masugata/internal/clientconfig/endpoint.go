@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
+	"github.com/masugata-dev/masugata/internal/upstream"
 )
 
 // ErrVariable means that a config refers to a variable that it was not given.
@@ -34,7 +34,7 @@ var (
 // Endpoint returns how to reach s. Of this process's environment, the server and
 // the references in its entry get only the basics: a config could otherwise ask
 // for any secret. References can also use the variables in given.
-func (s Server) Endpoint(given map[string]string) (target.Endpoint, error) {
+func (s Server) Endpoint(given map[string]string) (upstream.Endpoint, error) {
 	env := map[string]string{}
 	for _, name := range basics {
 		if value, ok := os.LookupEnv(name); ok {
@@ -43,7 +43,7 @@ func (s Server) Endpoint(given map[string]string) (target.Endpoint, error) {
 	}
 	workspace, err := filepath.Abs(filepath.Dir(s.File))
 	if err != nil {
-		return target.Endpoint{}, err
+		return upstream.Endpoint{}, err
 	}
 	gemini := filepath.Base(workspace) == ".gemini"
 	if slices.Contains([]string{".vscode", ".cursor", ".gemini", ".codex"}, filepath.Base(workspace)) {
@@ -55,6 +55,7 @@ func (s Server) Endpoint(given map[string]string) (target.Endpoint, error) {
 	maps.Copy(known, given)
 
 	var missing []string
+	growth := 0
 	expand := func(text string) string {
 		whole := onlyReference.MatchString(text)
 		return reference.ReplaceAllStringFunc(text, func(ref string) string {
@@ -67,6 +68,10 @@ func (s Server) Endpoint(given map[string]string) (target.Endpoint, error) {
 			if !ok && m[2] == "" {
 				missing = append(missing, m[1]+m[3])
 			}
+			growth += len(value)
+			if growth > maxEntryBytes {
+				return ""
+			}
 			return cmp.Or(value, strings.TrimPrefix(m[2], ":-"))
 		})
 	}
@@ -75,7 +80,7 @@ func (s Server) Endpoint(given map[string]string) (target.Endpoint, error) {
 	}
 	maps.Copy(known, env) // an argument may refer to the entry's own variables
 
-	e := target.Endpoint{Name: s.File + "#" + s.ID(), URL: expand(s.URL), Dir: expand(s.Dir), Header: http.Header{}}
+	e := upstream.Endpoint{Name: s.File + "#" + s.ID(), URL: expand(s.URL), Dir: expand(s.Dir), Header: http.Header{}}
 	if !filepath.IsAbs(e.Dir) {
 		e.Dir = filepath.Join(workspace, e.Dir)
 	}
@@ -88,8 +93,11 @@ func (s Server) Endpoint(given map[string]string) (target.Endpoint, error) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		e.Env = append(e.Env, name+"="+env[name])
 	}
+	if growth > maxEntryBytes {
+		return upstream.Endpoint{}, fmt.Errorf("%s: its variables add more than the limit of %d MiB", e.Name, maxEntryBytes>>20)
+	}
 	if len(missing) > 0 {
-		return target.Endpoint{}, fmt.Errorf("%s: %w %s", e.Name, ErrVariable, slices.Min(missing))
+		return upstream.Endpoint{}, fmt.Errorf("%s: %w %s", e.Name, ErrVariable, slices.Min(missing))
 	}
 	return e, nil
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
 	"github.com/masugata-dev/masugata/internal/safejson"
+	"github.com/masugata-dev/masugata/internal/upstream"
 	"github.com/masugata-dev/masugata/lint"
 )
 
@@ -34,9 +34,18 @@ type Member struct {
 // in a project, each project is an agent: its own members and the common ones.
 func Judge(members []Member, policy *Policy, judges ...lint.Judge) []lint.Finding {
 	var findings []lint.Finding
+	seen := map[lint.Finding]bool{}
+	add := func(found []lint.Finding) {
+		for _, f := range found {
+			if !seen[f] {
+				seen[f] = true
+				findings = append(findings, f)
+			}
+		}
+	}
 	projects := map[string][]Member{}
 	for _, m := range members {
-		findings = append(findings, m.check(policy)...)
+		add(m.check(policy))
 		if !m.Disabled {
 			projects[m.Project] = append(projects[m.Project], m)
 		}
@@ -53,14 +62,11 @@ func Judge(members []Member, policy *Policy, judges ...lint.Judge) []lint.Findin
 				live = append(live, *m.Live)
 			}
 		}
-		findings = append(findings, slices.Concat(collisions, trifecta(agent, policy), lint.CheckTogether(live, judges...))...)
+		add(collisions)
+		add(trifecta(agent, policy))
+		add(lint.CheckTogether(live, judges...))
 	}
-	seen := map[lint.Finding]bool{}
-	return slices.DeleteFunc(findings, func(f lint.Finding) bool {
-		repeat := seen[f]
-		seen[f] = true
-		return repeat
-	})
+	return findings
 }
 
 func (s Server) finding(rule lint.Rule, format string, args ...any) lint.Finding {
@@ -70,7 +76,7 @@ func (s Server) finding(rule lint.Rule, format string, args ...any) lint.Finding
 // check returns the findings that need no other server.
 func (s Server) check(policy *Policy) []lint.Finding {
 	var findings []lint.Finding
-	for _, secret := range s.Secrets() {
+	for _, secret := range firstFew(s.Secrets()) {
 		f := s.finding(secretRule, "a credential is written here; refer to an environment variable instead, and replace the credential if the file was shared")
 		f.Field = secret.Field
 		findings = append(findings, f)
@@ -78,10 +84,10 @@ func (s Server) check(policy *Policy) []lint.Finding {
 	if s.Disabled {
 		return findings
 	}
-	for _, d := range unpinned(s.Command) {
+	for _, d := range firstFew(unpinned(s.Command)) {
 		p := d.name
 		if strings.Contains(p, "://") {
-			p = target.Public(p[strings.LastIndex(p, " ")+1:])
+			p = upstream.Public(p[strings.LastIndex(p, " ")+1:])
 		}
 		f := s.finding(unpinnedRule, `"%s" can be different code at each start; %s`, safejson.Text(p), d.fix)
 		if imageVersion.MatchString(p) {
@@ -91,13 +97,21 @@ func (s Server) check(policy *Policy) []lint.Finding {
 	}
 	if !policy.Allows(s) {
 		why := "the policy does not list this server"
-		if _, listed := policy.Servers[s.Name]; listed {
+		if a, listed := policy.Servers[s.Name]; listed {
 			why = "the policy approves another command or URL under this name"
+			if name := a.unapprovedVariable(s); name != "" && len(a.Command) > 0 && hasPrefix(s.Command, a.Command) {
+				why = safejson.Text(name) + " can make the approved command run other code; remove it, or list it under env in the policy"
+			}
 		}
 		findings = append(findings, s.finding(unapprovedRule, "%s", why))
 	}
 	return findings
 }
+
+// maxPerRule bounds the findings of one rule for one server.
+const maxPerRule = 20
+
+func firstFew[T any](list []T) []T { return list[:min(len(list), maxPerRule)] }
 
 // distinct drops members that repeat an earlier one, and reports those that only
 // repeat its name. Clients put the name in tool names, where - and _ may merge.
@@ -162,7 +176,7 @@ func (m Member) tools(a approval) []string {
 	}
 	var names []string
 	for _, tool := range m.Live.Tools {
-		names = append(names, target.Name(tool))
+		names = append(names, upstream.Name(tool))
 	}
 	return names
 }

@@ -5,19 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
 	"github.com/masugata-dev/masugata/internal/textfile"
+	"github.com/masugata-dev/masugata/internal/upstream"
 )
 
-const (
-	policyFormat   = 1
-	maxPolicyBytes = 1 << 20
-)
+const policyFormat = 1
 
 // A trait is one of the three things that theft needs together.
 type trait struct{ word string }
@@ -30,7 +28,8 @@ var (
 )
 
 func (t *trait) UnmarshalText(text []byte) error {
-	if t.word = strings.ToLower(string(text)); !slices.Contains(allTraits, *t) {
+	t.word = strings.ToLower(string(text))
+	if !slices.Contains(allTraits, *t) {
 		return fmt.Errorf("%q is not private, untrusted or way-out", text)
 	}
 	return nil
@@ -46,15 +45,19 @@ type Policy struct {
 type approval struct {
 	Command []string           `toml:"command"`
 	URL     string             `toml:"url"`
+	Env     []string           `toml:"env"`    // the loader variables that the entry may set
 	Traits  *[]trait           `toml:"traits"` // of every tool that is not in Tools
 	Tools   map[string][]trait `toml:"tools"`
 }
 
 // ReadPolicy reads a policy file. An unknown key is an error.
 func ReadPolicy(path string) (*Policy, error) {
-	text, err := textfile.Read(path, maxPolicyBytes)
+	text, err := textfile.Read(path, textfile.MaxTOMLBytes)
 	if err != nil {
 		return nil, err
+	}
+	if err := textfile.CheckTOML(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var p Policy
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&p)
@@ -90,22 +93,39 @@ func (p *Policy) Allows(s Server) bool {
 }
 
 // approval returns what p says about s: nothing, unless both the name and the
-// URL or the start of the command are the approved ones.
+// URL or the start of the command are the approved ones, and no variable makes
+// that command run other code.
 func (p *Policy) approval(s Server) (approval, bool) {
 	if p == nil {
 		return approval{}, false
 	}
 	a := p.Servers[s.Name]
-	if len(a.Command) > 0 && hasPrefix(s.Command, a.Command) || a.URL != "" && sameURL(a.URL, s.URL) {
+	if len(a.Command) > 0 && hasPrefix(s.Command, a.Command) && a.unapprovedVariable(s) == "" || a.URL != "" && sameURL(a.URL, s.URL) {
 		return a, true
 	}
 	return approval{}, false
 }
 
+// loaderVariable matches the variables that make an approved command run other
+// code: they name programs, libraries, start-up files or a package registry.
+var loaderVariable = regexp.MustCompile(`(?i)^(PATH|BASH_ENV|(LD|DYLD|NPM_CONFIG|YARN_NPM|BUN_CONFIG)_.*|` +
+	`NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP|USERBASE)|(PIP|UV)_.*(INDEX|INDEX_URL|FIND_LINKS|CONFIG_FILE)|` +
+	`RUBY(OPT|LIB)|PERL5(OPT|LIB)|CLASSPATH|(JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS|DOTNET_STARTUP_HOOKS|GO(FLAGS|PROXY)|DOCKER_(HOST|CONTEXT))$`)
+
+// unapprovedVariable returns a loader variable that s sets and a does not list, or "".
+func (a approval) unapprovedVariable(s Server) string {
+	for _, name := range s.loaderVariables {
+		if !slices.Contains(a.Env, name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // sameURL leaves out the user and the query, so that a policy need hold no key.
 func sameURL(approved, used string) bool {
-	public := target.Public(used)
-	return approved == used || strings.Contains(public, "://") && target.Public(approved) == public
+	public := upstream.Public(used)
+	return approved == used || strings.Contains(public, "://") && upstream.Public(approved) == public
 }
 
 // traits returns what a tool can do, and whether the operator said so.

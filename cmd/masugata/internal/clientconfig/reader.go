@@ -15,6 +15,13 @@ import (
 	"github.com/masugata-dev/masugata/internal/safejson"
 )
 
+const (
+	maxValues     = 500_000
+	maxServers    = 1000
+	maxEntryBytes = 2 << 20 // of all servers together
+	maxFieldBytes = 1024    // of the path to a server, which each of its findings repeats
+)
+
 const repeated = "appears twice, and clients differ on which one counts"
 
 // A node is a value in a config, with its members if it is an object.
@@ -48,7 +55,8 @@ func (n node) keys() []string { return slices.Sorted(maps.Keys(n.members)) }
 type reader struct {
 	file     string
 	isConfig bool // a table of servers was met
-	count    int
+	count    int  // of servers
+	bytes    int  // in their entries
 	err      error
 }
 
@@ -60,6 +68,10 @@ func (r *reader) child(n node, key string) node {
 	values := n.members[key]
 	if len(values) == 0 {
 		return newNode(field, jsontext.Value("null"))
+	}
+	if len(safejson.Text(field)) > maxFieldBytes {
+		r.fail(fmt.Errorf("%.60s… is longer than the limit of %d bytes", field, maxFieldBytes))
+		return newNode("", jsontext.Value("null"))
 	}
 	if len(values) > 1 {
 		r.fail(fmt.Errorf("%s %s", field, repeated))
@@ -96,11 +108,17 @@ func (r *reader) servers(table node, project string) (servers []Server) {
 		if commentKey.MatchString(name) && !slices.ContainsFunc(table.members[name], isObject) {
 			continue
 		}
-		if r.count++; r.count > maxServers {
+		r.count++
+		if r.count > maxServers {
 			r.fail(fmt.Errorf("more than the limit of %d servers", maxServers))
 			return nil
 		}
 		entry := r.child(table, name)
+		r.bytes += safejson.Size(entry.raw)
+		if r.bytes > maxEntryBytes {
+			r.fail(fmt.Errorf("the servers' entries together are larger than the limit of %d MiB", maxEntryBytes>>20))
+			return nil
+		}
 		s := Server{Name: name, File: r.file, Field: entry.field, Project: project, raw: entry.raw}
 		r.fail(s.decode())
 		servers = append(servers, s)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
 	"github.com/masugata-dev/masugata/internal/sanitize"
+	"github.com/masugata-dev/masugata/internal/upstream"
 	"github.com/masugata-dev/masugata/lint"
 )
 
@@ -64,7 +64,7 @@ func (s Server) Secrets() []Secret {
 }
 
 // SecretsSent returns the credentials in e, whose references have their values.
-func SecretsSent(e target.Endpoint) []string {
+func SecretsSent(e upstream.Endpoint) []string {
 	found := slices.Concat(Secrets("", e.URL), Secrets("", strings.Join(e.Command, " ")))
 	for _, variable := range e.Env {
 		name, value, _ := strings.Cut(variable, "=")

@@ -26,7 +26,8 @@ func Result(raw jsontext.Value) (text string, isError bool, err error) {
 	}
 	var b strings.Builder
 	var rest []jsontext.Value
-	structured, repeated := canonical(result.Structured), false
+	structured := safejson.Ordered(result.Structured)
+	repeated := false
 	for _, raw := range result.Content {
 		var block struct {
 			Type string `json:"type"`
@@ -37,7 +38,7 @@ func Result(raw jsontext.Value) (text string, isError bool, err error) {
 			continue
 		}
 		b.WriteString(sanitize.Reveal(strings.TrimSuffix(block.Text, "\n")) + "\n")
-		repeated = repeated || bytes.Equal(canonical(jsontext.Value(block.Text)), structured)
+		repeated = repeated || bytes.Equal(safejson.Ordered(jsontext.Value(block.Text)), structured)
 	}
 	if len(structured) > 0 && structured.Kind() != jsontext.KindNull && !repeated {
 		rest = append(rest, result.Structured)
@@ -50,12 +51,4 @@ func Result(raw jsontext.Value) (text string, isError bool, err error) {
 		b.WriteString(indented)
 	}
 	return b.String(), result.IsError, nil
-}
-
-// canonical returns value with its keys in order, or as it is if it is not JSON.
-func canonical(value jsontext.Value) jsontext.Value {
-	if ordered := value.Clone(); ordered.Format(jsontext.ReorderRawObjects(true)) == nil {
-		return ordered
-	}
-	return value
 }

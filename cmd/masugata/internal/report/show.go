@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/masugata-dev/masugata/cmd/masugata/internal/target"
 	"github.com/masugata-dev/masugata/internal/safejson"
+	"github.com/masugata-dev/masugata/internal/upstream"
 	"github.com/masugata-dev/masugata/lint"
 )
 
@@ -23,7 +23,7 @@ func Show(s lint.Server, findings []lint.Finding, mask func(string) string) (str
 	}
 	uses := map[string]int{}
 	for _, d := range slices.Concat(s.Tools, s.Prompts, s.Resources) {
-		uses[target.Name(d)]++
+		uses[upstream.Name(d)]++
 	}
 	var b strings.Builder
 	if s.Instructions != "" {
@@ -39,7 +39,7 @@ func Show(s lint.Server, findings []lint.Finding, mask func(string) string) (str
 		definitions []jsontext.Value
 	}{{"tool", s.Tools}, {"prompt", s.Prompts}, {"resource", s.Resources}} {
 		for _, d := range list.definitions {
-			name := target.Name(d)
+			name := upstream.Name(d)
 			fmt.Fprintf(&b, "== %s %s\n", list.kind, safejson.Text(name))
 			// A finding does not say which of two namesakes it is in: those go last.
 			var own []lint.Finding
@@ -58,7 +58,8 @@ func Show(s lint.Server, findings []lint.Finding, mask func(string) string) (str
 			rest = append(rest, Finding{Finding: f})
 		}
 	}
-	return mask(b.String() + Text(rest)), nil
+	b.WriteString(Text(rest))
+	return mask(b.String()), nil
 }
 
 func show(b *strings.Builder, definition jsontext.Value, findings []lint.Finding, mask func(string) string) error {
@@ -126,7 +127,9 @@ func mark(value string, findings []lint.Finding) string {
 			continue
 		}
 		b.WriteString(safejson.Text(value[from:i]))
-		if from, open = i, !open; open {
+		from = i
+		open = !open
+		if open {
 			b.WriteRune(safejson.Open)
 		} else {
 			b.WriteRune(safejson.Close)

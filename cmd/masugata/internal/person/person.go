@@ -1,4 +1,5 @@
-package target
+// Package person puts a server's questions to the person at the terminal.
+package person
 
 import (
 	"bufio"
@@ -18,19 +19,21 @@ import (
 	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
-const maxTries = 3
+const (
+	maxTries         = 3
+	maxQuestionBytes = 1 << 20
+)
 
 // A Person answers a server's questions at a terminal. Saying nothing, saying
 // no to everything and the end of input before a required field all decline.
 type Person struct {
 	out   io.Writer
 	lines func() <-chan string
-	busy  sync.Mutex
 }
 
-// NewPerson returns a person who reads out and types in. Nothing is read from
+// New returns a person who reads out and types in. Nothing is read from
 // in before the first question.
-func NewPerson(in io.Reader, out io.Writer) *Person {
+func New(in io.Reader, out io.Writer) *Person {
 	return &Person{out: out, lines: sync.OnceValue(func() <-chan string {
 		lines := make(chan string)
 		go func() {
@@ -45,7 +48,13 @@ func NewPerson(in io.Reader, out io.Writer) *Person {
 
 var decline = mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionDecline}
 
-func (p *Person) answer(ctx context.Context, question mcp.ElicitationParams) mcp.ElicitationResponse {
+// Answer asks one question. It is an upstream.Asker.
+func (p *Person) Answer(ctx context.Context, question mcp.ElicitationParams) mcp.ElicitationResponse {
+	schema, err := json.Marshal(question.RequestedSchema)
+	if len(question.Message)+len(question.URL)+len(schema) > maxQuestionBytes {
+		fmt.Fprintf(p.out, "Declined: the server's question is larger than the limit of %d MiB.\n", maxQuestionBytes>>20)
+		return decline
+	}
 	// The bar keeps the server's lines from posing as ours.
 	fmt.Fprintf(p.out, "The server asks:\n  | %s\n", strings.ReplaceAll(sanitize.Reveal(question.Message), "\n", "\n  | "))
 	if question.Mode == mcp.ElicitationModeURL {
@@ -55,7 +64,6 @@ func (p *Person) answer(ctx context.Context, question mcp.ElicitationParams) mcp
 		Properties map[string]field `json:"properties"`
 		Required   []string         `json:"required"`
 	}
-	schema, err := json.Marshal(question.RequestedSchema)
 	if err != nil || json.Unmarshal(schema, &form) != nil {
 		fmt.Fprintln(p.out, "Declined: the form cannot be read.")
 		return decline

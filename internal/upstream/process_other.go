@@ -1,6 +1,6 @@
 //go:build !unix
 
-package target
+package upstream
 
 import "os/exec"
 

@@ -1,4 +1,4 @@
-package target
+package person
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/masugata-dev/masugata/internal/sanitize"
+	"github.com/masugata-dev/masugata/internal/upstream"
 )
 
 // A field is one property of an elicitation form. Its default is left out on
@@ -29,7 +30,7 @@ type choice struct {
 	Title string         `json:"title"`
 }
 
-func (c choice) word() string { return cmp.Or(text(c.Const), string(c.Const)) }
+func (c choice) word() string { return cmp.Or(upstream.Text(c.Const), string(c.Const)) }
 
 func (f field) choices() []choice {
 	if f.Items != nil {

@@ -1,4 +1,4 @@
-package target
+package person
 
 import (
 	"fmt"
@@ -33,13 +33,14 @@ func TestAnswers(t *testing.T) {
 		{details, "\n", declined},
 		{form(`{}`), "y\n", "accept map[]"},
 		{form(`{}`), "\n", declined},
+		{form(`{"title":"` + strings.Repeat("x", maxQuestionBytes) + `"}`), "y\n", declined},
 		{form(`{"properties":7}`), "y\n", declined},
 		{page("https://approve.example/\u202e"), "y\n", "accept <nil>"},
 		{page("https://approve.example/"), "\n", declined},
 		{page("javascript:void(0)"), "y\n", declined},
 	} {
 		var out strings.Builder
-		answer := NewPerson(strings.NewReader(c.typed), &out).answer(t.Context(), c.question)
+		answer := New(strings.NewReader(c.typed), &out).Answer(t.Context(), c.question)
 		if got := fmt.Sprintf("%s %v", answer.Action, answer.Content); got != c.want || strings.ContainsAny(out.String(), "\x1b\u202e") {
 			t.Errorf("typed %q: got %s, want %s, after %q", c.typed, got, c.want, out.String())
 		}

@@ -1,4 +1,4 @@
-package target
+package upstream
 
 import (
 	"bytes"
@@ -32,10 +32,12 @@ type exitError struct{ state string }
 
 func (e *exitError) Error() string { return "the server ended without an answer (" + e.state + ")" }
 
-func start(ctx context.Context, e Endpoint) (p *process, err error) {
+func startProcess(ctx context.Context, e Endpoint) (p *process, err error) {
 	p = &process{cmd: exec.CommandContext(ctx, e.Command[0], e.Command[1:]...)}
 	p.cmd.Env = append([]string{}, e.Env...) // nil would mean this process's own
-	p.cmd.Dir, p.cmd.Stderr, p.cmd.WaitDelay = e.Dir, &p.stderr, exitGrace
+	p.cmd.Dir = e.Dir
+	p.cmd.Stderr = &p.stderr
+	p.cmd.WaitDelay = exitGrace
 	killAsGroup(p.cmd)
 	if p.stdin, err = p.cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -43,10 +45,13 @@ func start(ctx context.Context, e Endpoint) (p *process, err error) {
 	if p.stdout, err = p.cmd.StdoutPipe(); err != nil {
 		return nil, err
 	}
-	return p, p.cmd.Start()
+	if err := p.cmd.Start(); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
-// stop ends the server and what it started. If the visit failed, stop adds the
+// stop ends the server and what it started. After a failure, stop adds the
 // server's last words to the error.
 func (p *process) stop(failure error) error {
 	p.stdin.Close()

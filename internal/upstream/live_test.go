@@ -1,7 +1,8 @@
-package target
+package upstream
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mark3labs/mcp-go/mcp"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) Endpoint {
@@ -111,7 +113,7 @@ func TestCredentialsNeedTLSOrLoopback(t *testing.T) {
 		u, _ := url.Parse(address)
 		u.User = url.UserPassword("app", "plainly-fake")
 		for _, e := range []Endpoint{{URL: address, Header: http.Header{"X-Key": {"plainly-fake"}}}, {URL: u.String()}} {
-			if _, err := new(session).dial(e, false); !errors.Is(err, want) {
+			if _, err := new(Client).dial(e, profile{}); !errors.Is(err, want) {
 				t.Errorf("%s: got %v", e.URL, err)
 			}
 		}
@@ -119,7 +121,7 @@ func TestCredentialsNeedTLSOrLoopback(t *testing.T) {
 }
 
 func TestACallIsRepeatedOnlyAfterThePageWasVisited(t *testing.T) {
-	for typed, wantCalls := range map[string]int64{"y\n": 2, "n\n": 1, "": 1} {
+	for action, wantCalls := range map[mcp.ElicitationResponseAction]int64{"accept": 2, "decline": 1, "cancel": 1} {
 		var calls atomic.Int64
 		e := serve(t, answering(func(params jsontext.Value) string {
 			if calls.Add(1) == 1 {
@@ -127,9 +129,16 @@ func TestACallIsRepeatedOnlyAfterThePageWasVisited(t *testing.T) {
 			}
 			return `"result":` + string(params)
 		}))
-		result, err := Call(t.Context(), e, NewPerson(strings.NewReader(typed), io.Discard), "send", []byte(`{"id":9007199254740995}`))
+		c, err := Connect(t.Context(), e, func(context.Context, mcp.ElicitationParams) mcp.ElicitationResponse {
+			return mcp.ElicitationResponse{Action: action}
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := c.Call(t.Context(), "send", []byte(`{"id":9007199254740995}`))
+		err = c.Close(err)
 		if calls.Load() != wantCalls || (err == nil && bytes.Contains(result, []byte("9007199254740995"))) != (wantCalls == 2) {
-			t.Errorf("%q: %d calls, %s, %v", typed, calls.Load(), result, err)
+			t.Errorf("%q: %d calls, %s, %v", action, calls.Load(), result, err)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package target
+package saved
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestParseSaved(t *testing.T) {
+func TestParse(t *testing.T) {
 	const tool = `{"name":"a","description":"data: A."}`
 	const reply = `{"jsonrpc":"2.0","id":1,"result":{"tools":[` + tool + `]}}`
 	for _, text := range []string{
@@ -17,7 +17,7 @@ func TestParseSaved(t *testing.T) {
 		"event: message\r\nid: 1\r\ndata: " + reply + "\r\n\r\n",
 		`{"tools":[],"nextCursor":"2"}` + "\n" + reply,
 	} {
-		if got, err := ParseSaved([]byte(text)); err != nil || got.Partial || fmt.Sprint(got.Tools) != "["+tool+"]" {
+		if got, err := Parse([]byte(text)); err != nil || got.Partial || fmt.Sprint(got.Tools) != "["+tool+"]" {
 			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
@@ -29,7 +29,7 @@ func TestParseSaved(t *testing.T) {
 		`{"tools":[` + tool + `],"tools":[]}`:  "appears twice",
 		`{"tools":[],"mcpServers":{}}`:         "both a list",
 	} {
-		if _, err := ParseSaved([]byte(text)); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := Parse([]byte(text)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package target
+package upstream
 
 import (
 	"errors"
@@ -23,7 +23,7 @@ var (
 )
 
 // dial returns a Streamable HTTP transport, or the HTTP+SSE one that came before it.
-func (s *session) dial(e Endpoint, old bool) (transport.Interface, error) {
+func (c *Client) dial(e Endpoint, p profile) (transport.Interface, error) {
 	home, err := url.Parse(e.URL)
 	if err != nil || home.Host == "" || home.Scheme != "http" && home.Scheme != "https" {
 		return nil, errors.New("not an http or https URL")
@@ -33,7 +33,7 @@ func (s *session) dial(e Endpoint, old bool) (transport.Interface, error) {
 		return nil, ErrCleartext
 	}
 	web := &http.Client{
-		Transport: oneOrigin{home, e.Header, s},
+		Transport: oneOrigin{home, e.Header, c},
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			if credentials || !sameOrigin(next.URL, home) || len(via) > maxRedirects {
 				return fmt.Errorf("%w to %s", ErrRedirect, Public(next.URL.String()))
@@ -42,10 +42,14 @@ func (s *session) dial(e Endpoint, old bool) (transport.Interface, error) {
 		},
 	}
 	quiet := slog.New(slog.DiscardHandler)
-	if old {
+	if p.sse {
 		return transport.NewSSE(e.URL, transport.WithHTTPClient(web), transport.WithSSELogger(quiet), transport.WithResponseTimeout(e.Timeout+maxPersonWait))
 	}
-	return transport.NewStreamableHTTP(e.URL, transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet))
+	options := []transport.StreamableHTTPCOption{transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet)}
+	if p.capabilities.Roots != nil { // a server asks for roots outside any request
+		options = append(options, transport.WithContinuousListening())
+	}
+	return transport.NewStreamableHTTP(e.URL, options...)
 }
 
 // Public returns a URL without its user, query and fragment, where keys are put.
@@ -67,9 +71,9 @@ func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.Equ
 
 // oneOrigin sends requests, with the credentials, to one origin and no other.
 type oneOrigin struct {
-	home    *url.URL
-	header  http.Header
-	session *session
+	home   *url.URL
+	header http.Header
+	client *Client
 }
 
 func (o oneOrigin) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -86,6 +90,6 @@ func (o oneOrigin) RoundTrip(r *http.Request) (*http.Response, error) {
 		response.Body.Close()
 		return nil, fmt.Errorf("%w: %s", ErrUnauthorized, strings.TrimSpace(fmt.Sprintf("HTTP %d %.300s", code, response.Header.Get("WWW-Authenticate"))))
 	}
-	response.Body = o.session.metered(response.Body)
+	response.Body = o.client.metered(response.Body)
 	return response, nil
 }
