@@ -2,7 +2,9 @@ package main
 
 import (
 	"errors"
+	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/masugata-dev/masugata/cmd/masugata/internal/clientconfig"
@@ -113,6 +115,9 @@ func (c *lintCmd) judgeAgent(s *survey, agent []clientconfig.Server, policy *cli
 func judgeCode(s *survey, patterns []string) {
 	if len(patterns) == 0 {
 		return
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(math.MaxInt64) // a large module needs more than softMemoryLimit
 	}
 	findings, err := vet.Run(".", patterns)
 	if err != nil {

@@ -8,6 +8,7 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/alecthomas/kong"
@@ -48,7 +49,14 @@ func (e hintedError) Unwrap() error { return e.error }
 // withHint adds to err the advice that is printed after "hint:".
 func withHint(err error, hint string) error { return hintedError{err, hint} }
 
+// softMemoryLimit makes the collector work harder near the limits of input, where
+// it would otherwise let the heap grow to twice what is in use.
+const softMemoryLimit = 400 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	switch err := run(os.Args[1:]); {
 	case errors.Is(err, errFound):
 		os.Exit(1)

@@ -102,7 +102,7 @@ func (c *Config) Load(path string) error {
 	if err != nil {
 		return fmt.Errorf("reading the config: %w", err)
 	}
-	if err := textfile.CheckTOML(text); err != nil {
+	if err := textfile.CheckTOML[Config](text); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	c.path = path

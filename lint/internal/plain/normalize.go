@@ -34,6 +34,10 @@ func Normalize(s string) string {
 	return s
 }
 
+// dropPhrases drops the two characters that each decompose into a whole Arabic
+// phrase, which costs ten times as much and which no rule can read.
+var dropPhrases = strings.NewReplacer("\ufdfa", " ", "\ufdfb", " ")
+
 func fold(s string) string {
 	if isPrintableASCII(s) {
 		return s
@@ -54,7 +58,7 @@ func fold(s string) string {
 			return -1
 		}
 		return r
-	}, norm.NFKD.String(visible.String())))
+	}, norm.NFKD.String(dropPhrases.Replace(visible.String()))))
 }
 
 // LookAlikes returns the spans of words that pass for Latin and are not.

@@ -230,7 +230,7 @@ func toJSON(text []byte) ([]byte, error) {
 }
 
 func fromTOML(text []byte) ([]byte, error) {
-	if err := textfile.CheckTOML(text); err != nil {
+	if err := textfile.CheckTOML[map[string]any](text); err != nil {
 		return nil, err
 	}
 	var doc map[string]any

@@ -56,7 +56,7 @@ func ReadPolicy(path string) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := textfile.CheckTOML(text); err != nil {
+	if err := textfile.CheckTOML[Policy](text); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var p Policy

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,7 +38,8 @@ func Result(raw jsontext.Value) (text string, isError bool, err error) {
 			rest = append(rest, raw)
 			continue
 		}
-		b.WriteString(sanitize.Reveal(strings.TrimSuffix(block.Text, "\n")) + "\n")
+		revealInPieces(&b, strings.TrimSuffix(block.Text, "\n"))
+		b.WriteString("\n")
 		repeated = repeated || bytes.Equal(safejson.Ordered(jsontext.Value(block.Text)), structured)
 	}
 	if len(structured) > 0 && structured.Kind() != jsontext.KindNull && !repeated {
@@ -51,4 +53,17 @@ func Result(raw jsontext.Value) (text string, isError bool, err error) {
 		b.WriteString(indented)
 	}
 	return b.String(), result.IsError, nil
+}
+
+// revealInPieces keeps down the memory that a long text of hidden characters takes.
+func revealInPieces(b *strings.Builder, text string) {
+	const pieceBytes = 1 << 20
+	for text != "" {
+		end := min(len(text), pieceBytes)
+		for end < len(text) && !utf8.RuneStart(text[end]) {
+			end++
+		}
+		b.WriteString(sanitize.Reveal(text[:end]))
+		text = text[end:]
+	}
 }
