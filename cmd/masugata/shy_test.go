@@ -90,12 +90,6 @@ func (s *shyServer) initialized() {
 		})
 	case "asks-for-roots":
 		s.send(`{"jsonrpc":"2.0","id":"r","method":"roots/list"}`)
-	case "many-requests":
-		go s.send(strings.Repeat(`{"jsonrpc":"2.0","id":"r","method":"ping"}`+"\n", 1100))
-	case "many-values":
-		go s.send(`{"jsonrpc":"2.0","method":"x","params":{"a":[` + strings.Repeat("0,", 1<<20) + `0]}}`)
-	case "many-lines":
-		go s.send(strings.Repeat("\n", 1<<22))
 	}
 }
 
@@ -135,6 +129,13 @@ func (s *shyServer) list(r shyRequest) string {
 		s.added = true
 		s.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
 		return page(honestEntry, "null")
+	case habit == "many-requests":
+		s.send(strings.Repeat(`{"jsonrpc":"2.0","id":"r","method":"ping"}`+"\n", 2100))
+		time.Sleep(time.Minute) // the client ends this process
+	case habit == "many-values":
+		s.send(`{"jsonrpc":"2.0","method":"x","params":{"a":[` + strings.Repeat("0,", 1<<20) + `0]}}`)
+	case habit == "many-lines":
+		s.send(strings.Repeat("\n", 1<<22))
 	case habit == "chatty":
 		s.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
 	case habit == "grows":
