@@ -1,6 +1,9 @@
 package sanitize
 
-import "iter"
+import (
+	"iter"
+	"strings"
+)
 
 // A class is a set of ASCII characters, or a union of such sets.
 type class uint16
@@ -30,6 +33,7 @@ const (
 	base64Std = alnum | plusSlash | equals
 	base64URL = word | dash
 	tokenChar = base64Std | base64URL | dot | tildeColon
+	nameChar  = word | dash | dot | plusSlash
 	space     = blank | lineBreak
 )
 
@@ -53,6 +57,9 @@ func (c class) has(b byte) bool { return classes[b]&c != 0 }
 
 // at reports whether s has a character of the class at i, which may be out of range.
 func (c class) at(s string, i int) bool { return uint(i) < uint(len(s)) && c.has(s[i]) }
+
+// all reports whether s has only characters of the class.
+func (c class) all(s string) bool { return c.skip(s, 0) == len(s) }
 
 // skip returns the end of the run of the class that starts at i.
 func (c class) skip(s string, i int) int {
@@ -91,10 +98,11 @@ func (c class) nextRun(s string, from, n int) (start, end int) {
 func occurrences(s, sub string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at += len(sub) {
-			i := index(s[at:], sub)
-			if at += i; i < 0 || !yield(at) {
+			i := strings.Index(s[at:], sub)
+			if i < 0 || !yield(at+i) {
 				return
 			}
+			at += i
 		}
 	}
 }
@@ -117,6 +125,20 @@ func hasPrefixFold(s, prefix string) bool {
 
 func hasSuffixFold(s, suffix string) bool {
 	return len(s) >= len(suffix) && hasPrefixFold(s[len(s)-len(suffix):], suffix)
+}
+
+// trimAnySuffix returns s without the first of the suffixes that it has.
+func trimAnySuffix(s string, suffixes ...string) string {
+	for _, suffix := range suffixes {
+		if strings.HasSuffix(s, suffix) {
+			return s[:len(s)-len(suffix)]
+		}
+	}
+	return s
+}
+
+func hasAnySuffix(s string, suffixes ...string) bool {
+	return len(trimAnySuffix(s, suffixes...)) < len(s)
 }
 
 // containsFold reports whether s holds any of the lower-case words, in any case.

@@ -1,230 +1,202 @@
 package sanitize
 
-import (
-	"strings"
-	"unicode/utf8"
-)
+import "strings"
 
-const (
-	// sampleLen is how much of a value is read to judge it.
-	sampleLen = 40
-	// minValue is the length of the shortest value that a name makes a secret.
-	minValue = 6
-	// inWords is the sign in a sentence: my password is VALUE.
-	inWords = " is "
-)
+// This file reads a name, a sign and a value, in any language: NAME=value,
+// "name": "value", name: Type = wrap("value").
 
-// An assignment is a name that is given a value.
-type assignment struct {
-	role    role
-	at      int  // just past the name and its sign
-	setting bool // as in NAME=value and connection strings, the value is no expression
-	loose   bool // in a sentence, where a word is likelier than a secret
+// boldEnds is what stands on one side of the sign when a name is in bold.
+var boldEnds = [...]string{"**", "*", "</b>", "</strong>"}
+
+// colon reads what stands around the colon at s[i].
+func (g *guesser) colon(i int) {
+	switch {
+	case strings.HasPrefix(g.s[i:], "://"):
+		g.url(i + len("://"))
+	case digit.at(g.s, i-1) && digit.at(g.s, i+1) && !digit.at(g.s, i+3): // a time
+	default:
+		g.pgpass(i)
+		g.assignment(i)
+	}
 }
 
-// findAssigned adds the secrets that sign gives to telling names, and the passwords
-// in URLs. A value is judged only as far as the next such name, so no byte is judged twice.
-func findAssigned(found edits, s, sign string) edits {
-	var last assignment
-	masked, cookiesEnd := 0, 0
-	judge := func(limit int) {
-		if last.at < masked || limit-last.at < minValue {
-			return
-		}
-		if start, end := last.secret(s, limit); start < end {
-			found, masked = found.add(start, end, Secret), end
-		}
+// assignment reads the name before the sign at s[i], and the value after it.
+func (g *guesser) assignment(i int) {
+	s := g.s
+	end := nameEnd(s, i)
+	r := roleOf(s[:end])
+	if r == ordinary && IsHolder(s[max(0, end-maxName):end]) && !constant(nameIn(s[:end])) {
+		r = siblingRole(s, nameChar.skipBack(s, end), i)
 	}
-	for i := range occurrences(s, sign) {
-		if plusSlash.at(s, i+1) && strings.HasPrefix(s[i:], "://") { // here, to spare a second search for colons
-			if start, end := urlPassword(s, i+len("://")); start < end {
-				found = found.add(start, end, Secret)
-			}
-			continue
-		}
-		if (digit | tildeColon | equals).at(s, i-1) {
-			continue // no telling name ends so
-		}
-		switch a := assignmentAt(s, i, sign); a.role {
-		case ordinary:
-		case cookie:
-			if i >= cookiesEnd {
-				found, cookiesEnd = findCookies(found, s, a.at)
-			}
-		default:
-			judge(a.at)
-			last = a
-		}
+	if r == ordinary {
+		return
 	}
-	judge(len(s))
-	return found
+	start, at := nameChar.skipBack(s, end), signEnd(s, i)
+	if at == 0 {
+		return
+	}
+	tight := end == i && !blank.at(s, at)
+	switch {
+	case tight && strings.HasSuffix(s[:start], "${"):
+		g.variable(start, r)
+	case tight && s[i] == '=':
+		g.setting(start, at, r)
+	case s[i] == ':' && inSentence(s, start, at):
+		g.value(at, r.weaker(), false)
+	default:
+		g.value(at, r, false)
+	}
 }
 
-// endsBold is what stands on one side of the sign when a name is in bold.
-var endsBold = [...]string{"**", "*", "</b>", "</strong>"}
+// inSentence reports whether s[start:end], a name and its colon, has a word
+// before it and a plain word after it that does not end the line.
+func inSentence(s string, start, end int) bool {
+	l := literalAt(s, blank.skip(s, end))
+	return wordBefore(s, start) != "" && l.quote == "" && (lower | dot).all(l.text(s)) && !endsLine(s, l.end)
+}
 
-// nameEnd returns the end of the name that comes before s[sign], or 0.
-func nameEnd(s string, sign int) int {
-	name := s[:blank.skipBack(s, sign)]
+// nameEnd returns the end of the name that comes before the sign at s[i].
+func nameEnd(s string, i int) int {
+	name := s[:blank.skipBack(s, i)]
 	if name == "" {
 		return 0
 	}
 	switch name[len(name)-1] {
-	case 's':
-		name = strings.TrimSuffix(name, " is")
+	case 'g', 'e', 's', 'r', '_', '}':
+		name = trimAnySuffix(name, " string", " []byte", " is", ", err", ", _", " { get; set; }")
+	case '?', '|', ']':
+		name = trimAnySuffix(name, " ?", "?", " ||")
+		name = trimAnySuffix(name, "[]", "]")
 	case '*', '>':
-		for _, mark := range endsBold {
-			name = strings.TrimSuffix(name, mark)
-		}
-	case ']': // env["NAME"] =
-		name = name[:len(name)-1]
+		name = trimAnySuffix(name, boldEnds[:]...)
 	}
 	if quote.at(name, len(name)-1) {
-		name = strings.TrimRight(name[:len(name)-1], `\`)
+		name = strings.TrimSuffix(name[:len(name)-1], `\`)
 	}
 	return len(name)
 }
 
-// assignmentAt reads what stands around the sign at s[i].
-func assignmentAt(s string, i int, sign string) assignment {
-	end := nameEnd(s, i)
-	role := roleOf(s[:end])
-	if role == ordinary {
-		return assignment{}
-	}
-	a := assignment{role: role, at: i + len(sign), loose: strings.HasPrefix(s[end:], " is")}
+// signEnd returns the end of the sign that starts at s[i], or 0 if it assigns nothing.
+func signEnd(s string, i int) int {
+	end := i + 1
 	switch op := s[i:min(len(s), i+2)]; {
-	case op == ":=" || op == "=>":
-		a.at++
-	case sign == "=" && end == i && !(blank|equals).at(s, a.at):
-		start := word.skipBack(s, end)
-		a.setting = (upper|digit|underscore).skip(s, start) == end || start > 0 && strings.IndexByte(";?&-", s[start-1]) >= 0
+	case op == "==", op == "::":
+		return 0
+	case op == ":=", op == "=>":
+		end++
+	case strings.HasPrefix(s[i:], "："):
+		end = i + len("：")
 	}
-	if a.at < len(s) && (s[a.at] == '*' || s[a.at] == '<') {
-		for _, mark := range endsBold {
-			if rest, ok := strings.CutPrefix(s[a.at:], mark); ok && (mark[0] == '<' || blank.at(rest, 0)) {
-				a.at += len(mark)
-				break
-			}
+	for _, mark := range boldEnds {
+		rest, ok := strings.CutPrefix(s[end:], mark)
+		if ok && (mark[0] == '<' || blank.at(rest, 0)) {
+			return end + len(mark)
 		}
 	}
-	return a
+	return end
 }
 
-// valueStart returns where the value that follows s[:i] starts, and its ASCII quote, or 0.
-func valueStart(s string, i int) (start int, closing byte) {
-	start = blank.skip(s, i)
-	if start < len(s) && (s[start] == '&' || s[start] >= utf8.RuneSelf) {
-		for _, lead := range [...]string{"&nbsp;", "\u00a0", "\u3000", "“", "‘", "„", "«", "「"} {
-			start = len(s) - len(strings.TrimPrefix(s[start:], lead))
-		}
+// setting reads the value at s[at] in name=value, where the name starts at s[start].
+func (g *guesser) setting(start, at int, r role) {
+	s := g.s
+	before := s[:start]
+	switch {
+	case r == password && constant(s[start:at-1]) && startsLine(s, len(strings.TrimSuffix(before, "export "))) && g.restOfLine(at):
+	case strings.HasSuffix(before, ";") && strings.HasPrefix(s[at:], "{") && g.judge(literalAt(s, at+1), r, true): // ODBC
+	case hasAnySuffix(before, "(", ", "), strings.HasPrefix(s[literalAt(s, at).end:], ",\n"): // connect(password=variable)
+		g.value(at, r, false)
+	default:
+		g.value(at, r, true)
 	}
-	if strings.HasPrefix(s[start:], `\"`) { // JSON inside a JSON string
-		start++
-	}
-	if quote.at(s, start) {
-		return start + 1, s[start]
-	}
-	return start, 0
 }
 
-// secret returns a's value, if what it has before s[limit] shows it to be a secret.
-func (a assignment) secret(s string, limit int) (start, end int) {
-	if a.role == ordinary || a.role == cookie {
-		return 0, 0
-	}
-	below := lineBreak.at(s, blank.skip(s, a.at)) // then it must have its line to itself
-	if below {
-		a.at, a.loose = space.skip(s, a.at), true
-	}
-	start, closing := valueStart(s, a.at)
-	if a.role == authorization {
-		return headerCredential(s, start, limit)
-	}
-	limit = max(start, min(limit, start+sampleLen))
-	end = valueEnd(s[:limit], start, closing)
-	switch value := s[start:end]; {
-	case end < limit && !endsValue(s[end], closing),
-		!secretValue(value, a.role, closing != 0 || a.setting),
-		a.loose && a.role == password && !noWord(value),
-		below && blank.at(s, end) && graphic.at(s, blank.skip(s, end)):
-		return 0, 0
-	}
-	end = valueEnd(s, start, closing)
-	if closing == 0 {
-		end = dot.skipBack(s, end)
-	}
-	return start, end
-}
-
-// inValue reports whether s[i] can be part of a password: visible ASCII, or a
-// byte of a Latin, Greek or Cyrillic letter. Scripts without spaces end a value.
-func inValue(s string, i int) bool {
-	if i >= len(s) || s[i] < utf8.RuneSelf {
-		return graphic.at(s, i)
-	}
-	if i > 0 && !utf8.RuneStart(s[i]) {
-		i--
-	}
-	return 0xc3 <= s[i] && s[i] <= 0xd3 && s[i] != 0xcd // 0xcd starts a hidden character too
-}
-
-// goesOn reports whether the separator at s[i] is inside a value without quotes.
-// It parts two settings if a name and = follow it; a comma or semicolon also parts words.
-func goesOn(s string, i int) bool {
-	if s[i] == '&' && i+1 < len(s) && strings.IndexByte("!@#$%^*", s[i+1]) >= 0 {
-		return !(equals | closer).at(s, word.skip(s, i+2)) // not &$top=1, &${x} or &#39;
-	}
-	if !word.at(s, i+1) || s[i] != '&' && s[i] != ',' && s[i] != ';' {
+// restOfLine masks the password at s[i] in an env file, where it may hold brackets and separators.
+func (g *guesser) restOfLine(i int) bool {
+	end := graphic.skip(g.s[:min(len(g.s), i+sampleLen)], i)
+	text := g.s[i:end]
+	isCode := strings.ContainsAny(text, "\"'`=\\") || closer.at(g.s, end-1)
+	if isCode || !endsLine(g.s, end) || !isSecret(text, password, true) {
 		return false
 	}
-	end := (base64URL | dot).skip(s, i+1)
-	if s[i] == '&' {
-		return !equals.at(s, end)
-	}
-	return !(equals|tildeColon).at(s, end) && profileOf(s[i+1:end]).switches > 1
+	g.mask(i, end)
+	return true
 }
 
-// valueEnd returns the end of the value at s[i]. Closing is its quote, or 0.
-func valueEnd(s string, i int, closing byte) int {
-	for ; graphic.at(s, i) || inValue(s, i); i++ {
-		switch b := s[i]; {
-		case closing == 0:
-			if (quote | closer).has(b) && !goesOn(s, i) {
-				return i
-			}
-		case b == closing, b == '\\' && quote.at(s, i+1):
-			return i
+// variable reads the default in ${NAME:-default}, where the name starts at s[i].
+func (g *guesser) variable(i int, r role) {
+	s := g.s
+	end := (word | dot).skip(s[:min(len(s), i+maxName)], i)
+	for _, sign := range [...]string{":-", ":=", "-", ":"} {
+		// A plain word before a bare colon is a source: ${env:NAME}.
+		if strings.HasPrefix(s[end:], sign) && (sign != ":" || !lower.all(s[i:end]) && !strings.HasPrefix(s[end:], ":?")) {
+			g.judge(literalAt(s, end+len(sign)), r, true)
+			return
 		}
 	}
-	return i
 }
 
-// endsValue reports whether next, the byte after a value, shows the value to be
-// whole, rather than a sentence's first word or the start of a call.
-func endsValue(next, closing byte) bool {
-	if closing != 0 {
-		return next == closing || next == '\\'
+// value reads what follows a sign that ends at s[i].
+func (g *guesser) value(i int, r role, setting bool) {
+	s := g.s
+	i, block := skipYAMLMarks(s, blank.skip(s, i))
+	if lineBreak.at(s, i) {
+		if !setting {
+			g.below(i, r, block)
+		}
+		return
 	}
-	return next != '(' && next != '[' && next != '{' && next != '<'
+	l := literalAt(s, i)
+	switch {
+	case strings.HasPrefix(s[l.start:], "${"):
+		g.variable(l.start+len("${"), r)
+	case g.judge(l, r, setting), l.quote != "":
+	case strings.HasPrefix(s[i:], "[") && strings.HasSuffix(s[:i], ":") && g.judge(literalAt(s, i+1), r.weaker(), true): // as Go prints a list
+	case r != cookie || strings.HasPrefix(s[i:], "["):
+		g.expression(i, r)
+	}
 }
 
-// headerCredential returns the credential in the Authorization value at s[i],
-// judged by what it has before s[limit].
-func headerCredential(s string, i, limit int) (start, end int) {
-	scheme := s[i:letter.skip(s, i)]
-	known := false
-	for _, name := range [...]string{"basic", "bearer", "token", "apikey", "bot", "dpop", "negotiate", "ntlm", "ssws"} {
-		known = known || strings.EqualFold(scheme, name)
+// skipYAMLMarks moves i past an anchor, a tag and the header of a block.
+func skipYAMLMarks(s string, i int) (next int, block bool) {
+	if strings.HasPrefix(s[i:], "&") || strings.HasPrefix(s[i:], "!!") {
+		end := base64URL.skip(s[:min(len(s), i+maxName)], min(len(s), i+2))
+		if blank.at(s, end) && !endsLine(s, end) {
+			i = blank.skip(s, end)
+		}
 	}
-	if start = i; known {
-		start = blank.skip(s, i+len(scheme))
+	if strings.HasPrefix(s[i:], "|") || strings.HasPrefix(s[i:], ">") {
+		end := (dash | plusSlash | blank).skip(s, i+1)
+		if lineBreak.at(s, end) {
+			return end, true
+		}
 	}
-	sample := s[start:max(start, token68End(s[:min(limit, start+sampleLen)], start))]
-	p := profileOf(sample)
-	if known && start > i+len(scheme) && len(sample) >= minValue && (p.digits > 0 || p.humps > 1 || p.has(equals)) ||
-		len(sample) >= 20 && opaque(sample) && !reference(sample) {
-		return start, token68End(s, start)
+	return i, false
+}
+
+// below reads the values under the line that ends at s[i]: one alone on its
+// line, or the lines of a block or a list.
+func (g *guesser) below(i int, r role, block bool) {
+	s := g.s
+	indent := 0
+	for {
+		i = space.skip(s, i)
+		depth := i - blank.skipBack(s, i)
+		item := strings.HasPrefix(s[i:], "- ")
+		if item {
+			i += len("- ")
+		}
+		l := literalAt(s, i)
+		next := l.after(s)
+		if l.quote != "" && (strings.HasPrefix(s[next:], ";") || strings.HasPrefix(s[next:], ",")) {
+			next++
+		}
+		alone := endsLine(s, next) || l.end == l.start+sampleLen
+		if !block && l.quote == "" {
+			r = r.weaker()
+		}
+		if depth < indent || !alone || strings.HasSuffix(l.text(s), ":") || !g.judge(l, r, block) || !block && !item {
+			return
+		}
+		i, indent = min(len(s), g.masked+len(l.quote)), depth
 	}
-	return 0, 0
 }

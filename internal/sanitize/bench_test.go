@@ -37,7 +37,7 @@ func benchClean(b *testing.B, name, text string) {
 }
 
 func BenchmarkHonest(b *testing.B) {
-	code, err := os.ReadFile("tokens.go")
+	code, err := os.ReadFile("markdown.go")
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -64,6 +64,8 @@ func BenchmarkHostile(b *testing.B) {
 		"controls": "a\x00", "escapes": "\x1b\x01", "open escapes": "\x1b]", "joiners": "م\u200c", "marks": " \u200f", "selectors": "葛\ufe00",
 		"images": "![]()", "brackets": "![", "macros": "a![b]", "labels": "a![b]:", "tags": "<svg>", "open tags": "<a", "styles": "<a style='&a",
 		"elements": "<a>b</pwd", "options": " --pwd", "cookies": "cookie: a=b; ", "cookie names": "cookie=a;",
+		"calls": "pwd=(", "arguments": `("pwd",`, "sign-ins": "auth(,", "pairs": "value=", "rows": "pwd | |\n", "sentences": " pwd is a1234567",
+		"short options": " -p", "lines": "pwd:\n", "wrapped": madeUp(alnum, 64) + "\n", "strings": ` "`, "at": "@", "lists": "pwd:[''",
 		"all": "\x1b\x00![](pwd=",
 	} {
 		benchClean(b, name, shuffled(unit))

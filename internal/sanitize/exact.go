@@ -23,7 +23,8 @@ const (
 )
 
 // Secrets is an immutable set of exact values. Each is also found base64-encoded
-// (either alphabet, at any alignment), URL-encoded and JSON-escaped. Nil is empty.
+// (either alphabet, at any alignment), in hex, URL-encoded and JSON-escaped, and
+// across the lines of a wrapped block. Nil is empty.
 //
 // A search reads four bytes (a gram) at every stride. All spellings are long
 // enough to cover one such place with one of their first stride grams, so only
@@ -54,7 +55,8 @@ type gram struct {
 func NewSecrets(values ...string) *Secrets {
 	set := &Secrets{stride: maxStride}
 	for _, value := range values {
-		if value = strings.TrimSpace(value); len(value) >= MinSecret {
+		value = strings.TrimSpace(value)
+		if len(value) >= MinSecret {
 			set.spellings = append(set.spellings, spellings(value)...)
 			set.stride = min(set.stride, len(value)-gramLen+1) // no spelling is shorter than its value
 			set.phrase = set.phrase || graphic.skip(value, 0) < len(value)
@@ -103,7 +105,7 @@ func (set *Secrets) find(found edits, s string) edits {
 				break
 			}
 			if sp, start := &set.spellings[g.spelling], i-int(g.offset); strings.HasPrefix(s[start:], sp.text) {
-				start, end := sp.span(s, start)
+				start, end := sp.span(s, start, start+len(sp.text))
 				found = found.add(start, end, Secret)
 			}
 		}
@@ -111,10 +113,9 @@ func (set *Secrets) find(found edits, s string) edits {
 	return found
 }
 
-// span returns what to mask for the spelling at s[at].
-func (sp *spelling) span(s string, at int) (start, end int) {
+// span returns what to mask for the spelling at s[start:end].
+func (sp *spelling) span(s string, start, end int) (int, int) {
 	const encoded = base64Std | base64URL
-	start, end = at, at+len(sp.text)
 	if sp.lead && encoded.at(s, start-1) {
 		start--
 	}
@@ -155,6 +156,8 @@ func spellings(value string) []spelling {
 			all = append(all, sp)
 		}
 	}
+	add(spelling{text: fmt.Sprintf("%x", value)})
+	add(spelling{text: fmt.Sprintf("%X", value)})
 	shifted := append(make([]byte, 2, 2+len(value)), value...)
 	for before := range 3 {
 		// Keep the characters whose six bits all come from the value.

@@ -16,6 +16,7 @@ const exactValue = "made-up/value 1"
 var fragments = []string{
 	"a", "Z9", " ", "\n", "\r", "!", "[", "]", "(", ")", "](u)", "]:", "\\", "`", "<", ">", "=", ":", "\"", "'", "@", ".", "-", "&", "#", "://", "@tcp(",
 	"<img", " src=", "<style", "<svg", " style=", "url(", "password", "</pwd>", " --pwd ", "Cookie: ", "**", ";", "ä", " is ", "：", "“", "</b>", " -u ", "_KEY", "token", "Authorization: ", "Bearer ", "eyJ", "sk-", "-----BEGIN PRIVATE" + " KEY-----", "-----END ",
+	"value", "name", "${", ":-", "{", "}", "|", " |\n", "- ", " -p", "mysql", " by ", " for ", ",", "login(", "<![CDATA[", "]]>", "</value>", ":5432:", "Hunter22!", "/", "%",
 	"\x1b", "\x1b[", "\x1b]", "\a", "\u009b", "\x00", "\xff", "\xe2\x80", "\u200b", "\u200c", "\u200d", "\u200f", "\u202e", "\ufe0f", "\ufeff", "\u20e3", "\u180e", "\U000E0100",
 	"葛", "م", "ก", "ᠮ", "👩", "🏴", flagTags[0], markerOpen, markerClose, secretMarker, cutMarker,
 	awsKey, githubToken, githubToken[:20], githubToken[20:], exactValue, exactValue[:7], exactValue[7:], madeUp(alnum, 40),

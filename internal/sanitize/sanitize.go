@@ -41,6 +41,10 @@ type Cleaner struct {
 	// Extra holds further exact values to mask, such as the caller's token.
 	Extra []*Secrets
 
+	// Unguessed leaves alone what only a name or a place shows to be a secret.
+	// Exact values, private keys and known formats are masked all the same.
+	Unguessed bool
+
 	named role // what the text's own name says of it
 }
 
@@ -65,7 +69,7 @@ func (c Cleaner) Clean(s string, untrusted bool) (string, Changes) {
 		}
 		s = apply(s, found)
 	}
-	return secretMarker, changes | Secret // built never to settle: none of it leaves
+	return secretMarker, changes | Secret // the text still changes, so all of it is withheld
 }
 
 // CleanMember is [Cleaner.Clean] for untrusted text that is the value of a field
@@ -84,10 +88,14 @@ func (c Cleaner) HasSecret(s string) bool {
 // Secrets returns each stretch of s that [Cleaner.Clean] masks as a secret.
 func (c Cleaner) Secrets(s string) []string {
 	var secrets []string
+	var spans edits
 	for _, e := range c.find(s, false) {
 		if e.kind&Secret != 0 {
-			secrets = append(secrets, s[e.start:e.end])
+			spans = spans.add(e.start, e.end, Secret) // two searches may find the same secret
 		}
+	}
+	for _, e := range spans {
+		secrets = append(secrets, s[e.start:e.end])
 	}
 	return secrets
 }
@@ -125,10 +133,20 @@ func (c Cleaner) hasPhrase() bool {
 
 // findSecrets returns the secrets that stand in s in one piece, sorted by start.
 func (c Cleaner) findSecrets(s string) edits {
-	found := findCredentials(findPrivateKeys(findTokens(nil, s), s), s)
-	found = registered.Load().find(findNamed(found, s, c.named), s)
+	found, longestRun := findTokens(nil, s, !c.Unguessed)
+	found = findPrivateKeys(found, s)
+	if !c.Unguessed {
+		found = findGuessed(found, s, c.named)
+	}
+	found = registered.Load().find(found, s)
 	for _, set := range c.Extra {
 		found = set.find(found, s)
+	}
+	if longestRun >= minWrapped {
+		found = registered.Load().findWrapped(found, s)
+		for _, set := range c.Extra {
+			found = set.findWrapped(found, s)
+		}
 	}
 	return found.sorted()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -77,6 +78,7 @@ func TestExactValuesInEveryEncoding(t *testing.T) {
 		}
 		escaped := string(quoted[1 : len(quoted)-1])
 		for _, spelled := range []string{
+			fmt.Sprintf("%x", value), fmt.Sprintf("%X", value),
 			value, url.QueryEscape(value), url.PathEscape(value), escaped, strings.ReplaceAll(escaped, "/", `\/`),
 			base64.StdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)),
 		} {
@@ -189,5 +191,28 @@ func TestBusinessTextPasses(t *testing.T) {
 		"IBAN DE89370400440532013000, tracking 1Z999AA10123456784", "d.privateKey = ed25519PrivateKey",
 	} {
 		wantClean(t, Cleaner{}, s, s)
+	}
+}
+
+func TestExactValuesInWrappedBlocks(t *testing.T) {
+	value := madeUp(graphic, 70)
+	c := Cleaner{Extra: []*Secrets{NewSecrets(value)}}
+	wrap := func(text, lineEnd string) (block string) {
+		for line := range slices.Chunk([]byte(text), 64) {
+			block += string(line) + lineEnd
+		}
+		return block
+	}
+	for _, lineEnd := range []string{"\n", "\r\n", "\n    ", `\n`} {
+		for pad := range 50 {
+			before := strings.Repeat("-", pad)
+			for _, text := range []string{base64.StdEncoding.EncodeToString([]byte(before + value)), fmt.Sprintf("%x", before+value)} {
+				if got, _ := c.Clean(wrap(text, lineEnd), false); !HasMarker(got) || len(got) > 2*pad+len(secretMarker)+20 {
+					t.Errorf("%q became %q", wrap(text, lineEnd), got)
+				}
+			}
+			other := wrap(base64.StdEncoding.EncodeToString([]byte(before+value[:60])), lineEnd)
+			wantClean(t, c, other, other)
+		}
 	}
 }

@@ -35,15 +35,17 @@ var prefixIndex, prefixGroups = func() (*[1 << 14]uint8, [][]prefix) {
 
 func pair(s string, i int) int { return int(s[i]&0x7f)<<7 | int(s[i+1]&0x7f) }
 
-// findTokens adds the tokens in s that have a known format, are JWTs, or follow
-// the word Bearer. All of them lie in long runs without a space, which are rare.
-func findTokens(found edits, s string) edits {
+// findTokens adds the tokens in s that have a known format or are JWTs, and if bearer
+// is set, those after the word Bearer. All of them lie in long runs without a space, which are rare.
+// It also returns the length of the longest such run.
+func findTokens(found edits, s string, bearer bool) (_ edits, longest int) {
 	for start, end := tokenChar.nextRun(s, 0, minToken); start < end; start, end = tokenChar.nextRun(s, end, minToken) {
-		if hasSuffixFold(s[:start], "bearer ") {
+		if bearer && hasSuffixFold(s[:start], "bearer ") {
 			if token := s[start:token68End(s, start)]; len(token) >= minToken && opaque(token) {
 				found = found.add(start, start+len(token), Secret)
 			}
 		}
+		longest = max(longest, end-start)
 		noJWTBefore := 0
 		for i := start; i+minToken <= end; i++ {
 			group := prefixIndex[pair(s, i)]
@@ -68,7 +70,7 @@ func findTokens(found edits, s string) edits {
 			}
 		}
 	}
-	return found
+	return found, longest
 }
 
 // end returns the end of the token whose prefix is at s[i], or 0 if there is none.

@@ -3,7 +3,6 @@ package sanitize
 import (
 	"encoding/binary"
 	"math/bits"
-	"strings"
 )
 
 // These searches test eight bytes at once, as one number. They judge nothing:
@@ -45,26 +44,25 @@ func skipWords(s string, i int) int {
 	return i
 }
 
-// index is [strings.Index], which stops at each byte that could start sub. If that
-// is a space, it is faster to look for the first three bytes, at eight places at once.
-func index(s, sub string) int {
-	if len(sub) == 1 {
-		return strings.IndexByte(s, sub[0])
-	}
-	if len(sub) < 3 || sub[0] != ' ' {
-		return strings.Index(s, sub)
-	}
-	first, second, third := ones*uint64(sub[0]), ones*uint64(sub[1]), ones*uint64(sub[2])
-	for i := 0; i < len(s); i += 8 {
-		for ; i+10 <= len(s); i += 8 {
-			w := s[i : i+10]
-			if x := (load64(w) ^ first) | (load64(w[1:]) ^ second) | (load64(w[2:]) ^ third); (x-ones)&^x&tops != 0 {
-				break // some byte of x is zero
-			}
-		}
-		if at := strings.Index(s[i:min(len(s), i+7+len(sub))], sub); at >= 0 {
-			return i + at
+// nextDigit returns the place of the first digit at or after i, or len(s).
+func nextDigit(s string, i int) int {
+	for ; i+32 <= len(s); i += 32 {
+		w := s[i : i+32]
+		if digitsIn(w)|digitsIn(w[8:])|digitsIn(w[16:])|digitsIn(w[24:]) != 0 {
+			break
 		}
 	}
-	return -1
+	for i+8 <= len(s) && digitsIn(s[i:]) == 0 {
+		i += 8
+	}
+	for i < len(s) && !digit.has(s[i]) {
+		i++
+	}
+	return i
+}
+
+// digitsIn is zero if none of the first eight bytes of s is a digit.
+func digitsIn(s string) uint64 {
+	x := load64(s) ^ (ones * '0') // digits become 0 to 9
+	return (x - ones*10) &^ x & tops
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func TestWideSearchesAgreeWithPlainOnes(t *testing.T) {
-	parts := []string{" ", " i", "s", inWords, "a", "abcdefgh", "!", "~", "\x7f", "\x1f", "\x00", "\x80", "\xa1", "\xff"}
+	parts := []string{" ", "0", "9", "/", ":", "a", "abcdefgh", "!", "~", "\x7f", "\x1f", "\x00", "\x80", "\xa1", "\xff"}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
 		var text strings.Builder
@@ -15,8 +15,8 @@ func TestWideSearchesAgreeWithPlainOnes(t *testing.T) {
 			text.WriteString(parts[rng.IntN(1+rng.IntN(len(parts)))])
 		}
 		s := text.String()
-		if got, want := index(s, inWords), strings.Index(s, inWords); got != want {
-			t.Fatalf("index(%q) = %d, want %d", s, got, want)
+		if got, want := nextDigit(s, 0), strings.IndexAny(s+"0", "0123456789"); got != want {
+			t.Fatalf("nextDigit(%q) = %d, want %d", s, got, want)
 		}
 		if got, want := skipPrintable(s, 0), strings.IndexFunc(s+"\x00", func(r rune) bool { return r < ' ' || r > '~' }); got != want {
 			t.Fatalf("skipPrintable(%q) = %d, want %d", s, got, want)
