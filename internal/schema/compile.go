@@ -22,6 +22,7 @@ type compiler struct {
 	untrusted     bool     // an Untrusted was seen
 	methods       bool     // a type's own Validate or text methods were seen
 	serverFields  []string // paths tagged from:"server"
+	optOuts       []string // the unguessed tags, in words
 	foreignFields int      // fields described inside Untrusted so far
 }
 

@@ -93,10 +93,11 @@ func (e *encoder) value(n *node, v reflect.Value) error {
 		e.buf = append(e.buf, '"')
 		return nil
 	}
-	var err error
-	if e.buf, err = n.appendPlain(e.buf, v); err != nil {
+	buf, err := n.appendPlain(e.buf, v)
+	if err != nil {
 		return must(n.typeWords())
 	}
+	e.buf = buf
 	return must(n.checkNumber(v))
 }
 
@@ -168,7 +169,8 @@ func (e *encoder) next(first bool) error {
 
 func (e *encoder) structure(n *node, v reflect.Value) error {
 	e.buf = append(e.buf, '{')
-	open := len(e.buf)
+	open, outer := len(e.buf), e.name
+	unguessed := e.cleaner.Unguessed
 	for i := range n.fields {
 		f := &n.fields[i]
 		fv, err := v.FieldByIndexErr(f.index)
@@ -179,10 +181,15 @@ func (e *encoder) structure(n *node, v reflect.Value) error {
 			e.buf = append(e.buf, ',')
 		}
 		e.buf, e.name = append(e.buf, f.quoted...), f.name
+		if f.isHolder {
+			e.name = holderName(f.name, structLabel(n, v), outer)
+		}
+		e.cleaner.Unguessed = unguessed || f.unguessed
 		if err := e.value(f.node, fv); err != nil {
 			return under(step{name: f.name, kind: kindStruct}, err)
 		}
 	}
+	e.cleaner.Unguessed = unguessed
 	e.buf = append(e.buf, '}')
 	return nil
 }
@@ -239,6 +246,7 @@ func (e *encoder) entries(n *node, v reflect.Value) error {
 	}
 	e.buf = append(e.buf, '{')
 	used := map[string]int{}
+	label, outer := mapLabel(n, entries), e.name
 	for i, entry := range entries {
 		if err := e.next(i == 0); err != nil {
 			return err
@@ -248,6 +256,9 @@ func (e *encoder) entries(n *node, v reflect.Value) error {
 			return under(at, must("under a key that is "+broken))
 		}
 		e.key(entry.key, used)
+		if sanitize.IsHolder(e.name) {
+			e.name = holderName(e.name, label, outer)
+		}
 		if err := e.value(n.elem, entry.value); err != nil {
 			return under(at, err)
 		}

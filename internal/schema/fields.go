@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
 // maxForeignFields bounds how much of other people's structs a schema spells
@@ -17,7 +19,7 @@ import (
 const maxForeignFields = 200
 
 var (
-	ownTags = []string{"json", "validate", "pattern", "default", "doc", "from"}
+	ownTags = []string{"json", "validate", "pattern", "default", "doc", "from", unguessedTag}
 	// otherTags belong to storage and file formats, and cannot be a slip for one of ours.
 	otherTags = []string{"bson", "bun", "cbor", "csv", "db", "dynamodbav", "firestore", "gorm", "mapstructure", "msgpack", "protobuf", "redis", "sql", "toml", "xml", "yaml"}
 )
@@ -33,7 +35,8 @@ type member struct {
 func (c *compiler) structure(n *node, p place) {
 	members := c.members(n.typ, p, []reflect.Type{n.typ})
 	if p.foreign {
-		if c.foreignFields += len(members); c.foreignFields > maxForeignFields || !ordinary(members) {
+		c.foreignFields += len(members)
+		if c.foreignFields > maxForeignFields || !ordinary(members) {
 			n.kind = kindForeign
 			return
 		}
@@ -99,6 +102,8 @@ func (c *compiler) members(t reflect.Type, p place, outer []reflect.Type) []memb
 		case embedded && name == "" && !marked[Mark](inner) && !marked[Forbidden](inner):
 			if !p.foreign {
 				c.vetEmbedded(f, outer, at)
+			} else if _, tagged := f.Tag.Lookup(unguessedTag); tagged {
+				c.problem(at, "move it to the field that holds the text", "the unguessed tag has no effect on an embedded struct")
 			}
 			if slices.Contains(outer, inner) {
 				continue
@@ -146,9 +151,11 @@ func (c *compiler) field(m member, p place) field {
 		name: m.name, quoted: string(AppendString(nil, m.name)) + ":", index: m.Index, doc: m.Tag.Get("doc"),
 		omitZero: slices.Contains(m.options, "omitzero"), omitEmpty: slices.Contains(m.options, "omitempty"),
 		hasIsZero: !c.input && implements[zeroer](m.Type),
+		isLabel:   sanitize.IsLabel(m.name), isHolder: sanitize.IsHolder(m.name),
 	}
 	if p.foreign { // its other tags were written for some other program
 		f.node = c.compile(m.Type, p)
+		f.unguessed = c.unguessed(m, f.node, p)
 		f.optional = f.omitZero || f.omitEmpty || f.kind == kindPointer || m.indirect
 		return f
 	}
@@ -165,6 +172,7 @@ func (c *compiler) field(m member, p place) field {
 		p.source = from
 	}
 	f.node = c.compile(m.Type, p)
+	f.unguessed = c.unguessed(m, f.node, p)
 	if from != "" {
 		c.vetFrom(f.node, from, p)
 	}

@@ -8,6 +8,8 @@ import (
 	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
 // Inside Untrusted, a type may be someone else's and use all of encoding/json:
@@ -35,7 +37,9 @@ func (c *compiler) vetForeign(t reflect.Type, p place, seen map[reflect.Type]boo
 		c.vetForeign(t.Elem(), p, seen)
 	case reflect.Struct:
 		for _, m := range c.members(t, p, []reflect.Type{t}) {
-			c.vetForeign(m.Type, place{path: fieldPath(p.path, m.name), foreign: true}, seen)
+			at := place{path: fieldPath(p.path, m.name), foreign: true}
+			c.vetUnreached(m, at)
+			c.vetForeign(m.Type, at, seen)
 		}
 	}
 }
@@ -45,7 +49,26 @@ func (e *encoder) foreign(v reflect.Value) error {
 	if err != nil {
 		return errNoJSON() // err may quote the value
 	}
-	return e.tokens(jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)))
+	return e.tokens(&foreignJSON{Decoder: newForeignDecoder(raw), raw: raw})
+}
+
+func newForeignDecoder(raw []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// foreignJSON is a marshalled value that is being copied.
+type foreignJSON struct {
+	*jsontext.Decoder
+	raw    []byte
+	labels map[int64]string // nil until one is needed
+}
+
+// label returns the telling label of the object that opens just before offset, or "".
+func (d *foreignJSON) label(offset int64) string {
+	if d.labels == nil {
+		d.labels = jsonLabels(d.raw)
+	}
+	return d.labels[offset]
 }
 
 func errNoJSON() error { return must("a value that encoding/json can write, nested at most 64 deep") }
@@ -64,7 +87,7 @@ func (e *encoder) foreignString(s string) {
 }
 
 // tokens copies one value from d.
-func (e *encoder) tokens(d *jsontext.Decoder) error {
+func (e *encoder) tokens(d *foreignJSON) error {
 	token, err := d.ReadToken()
 	if err != nil || d.StackDepth() > maxDepth {
 		return errNoJSON()
@@ -83,7 +106,7 @@ func (e *encoder) tokens(d *jsontext.Decoder) error {
 		return nil
 	}
 	e.buf = append(e.buf, byte(token.Kind()))
-	outer := e.name
+	outer, offset := e.name, d.InputOffset()
 	for first := true; d.PeekKind() != end; first = false {
 		e.name = outer
 		if err := e.next(first); err != nil {
@@ -95,6 +118,9 @@ func (e *encoder) tokens(d *jsontext.Decoder) error {
 				return errNoJSON()
 			}
 			e.key(name.String(), used)
+			if sanitize.IsHolder(e.name) {
+				e.name = holderName(e.name, d.label(offset), outer)
+			}
 		}
 		if err := e.tokens(d); err != nil {
 			return err

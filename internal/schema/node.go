@@ -72,6 +72,9 @@ type field struct {
 	index  []int  // for reflect.Value.FieldByIndex
 	doc    string
 
+	isLabel, isHolder bool // as "name" and "value" are: the one says what the other holds
+	unguessed         bool
+
 	optional            bool
 	omitZero, omitEmpty bool
 	hasIsZero           bool           // the type has an IsZero method

@@ -15,6 +15,7 @@ type Output struct {
 	schema       jsontext.Value
 	untrusted    bool
 	serverFields []string
+	optOuts      []string
 }
 
 // NewOutput inspects t, which must be an object in JSON. It returns a plan, or
@@ -28,7 +29,7 @@ func NewOutput(t reflect.Type) (*Output, []Problem) {
 	if c.problems != nil {
 		return nil, c.problems
 	}
-	return &Output{root, publish(root, false), c.untrusted, c.serverFields}, nil
+	return &Output{root, publish(root, false), c.untrusted, c.serverFields, c.optOuts}, nil
 }
 
 // Schema returns the JSON Schema of the result. Callers must not change it.
@@ -39,6 +40,9 @@ func (o *Output) Untrusted() bool { return o.untrusted }
 
 // ServerFields lists the paths that are tagged from:"server".
 func (o *Output) ServerFields() []string { return slices.Clone(o.serverFields) }
+
+// OptOuts lists the tags that switch off a default, each as "TAG on field.path: reason".
+func (o *Output) OptOuts() []string { return slices.Clone(o.optOuts) }
 
 // Encode checks v against its rules and appends it to dst as JSON that matches
 // the schema, with every string cleaned. It reports whether it wrote an Untrusted.
