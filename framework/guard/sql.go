@@ -134,7 +134,7 @@ func (db *DB) within(ctx context.Context, do func(context.Context, *transaction)
 	if t, ok := ctx.Value(transactionKey{db}).(*transaction); ok && t.permit == p {
 		return do(ctx, t)
 	}
-	tx, err := db.engine.Begin(ctx, power.Of(p.Effect))
+	tx, err := db.engine.Begin(ctx, power.Granted(p))
 	if err != nil {
 		return fmt.Errorf("starting a transaction: %w", err)
 	}

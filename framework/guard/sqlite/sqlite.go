@@ -23,6 +23,8 @@ import (
 type Options struct {
 	// Setup creates or migrates the schema, and adds first data. It runs at
 	// every Open, with no guard, in a transaction that ends when it returns.
+	// It may turn foreign keys off to rebuild a table; if it leaves one broken,
+	// it is rolled back and Open fails.
 	Setup func(context.Context, *sql.Tx) error
 	// Drafts lists the tables into which a Draft tool may insert.
 	Drafts []string
@@ -67,26 +69,15 @@ func (d *database) open(ctx context.Context, path string, setup func(context.Con
 	// the journal the permissions of the database.
 	query := "modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	name := (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: query}).String()
-	if d.writer, err = pool(name, 1, false); err != nil {
+	settings, err := d.setUp(ctx, name, setup)
+	if err != nil {
 		return err
 	}
-	if d.readers, err = pool(name, maxReaders, true); err != nil {
+	if d.writer, err = pool(name, 1, settings); err != nil {
 		return err
 	}
-	if err := useWAL(ctx, d.writer); err != nil {
-		return err
-	}
-	return d.setUp(ctx, setup)
-}
-
-// useWAL waits by itself, as SQLite does not when two processes switch a new file at once.
-func useWAL(ctx context.Context, db *sql.DB) error {
-	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		_, err := db.ExecContext(ctx, "PRAGMA journal_mode=wal")
-		if !errors.Is(err, sqlite3.BUSY) || time.Since(start) > lockWait {
-			return err
-		}
-	}
+	d.readers, err = pool(name, maxReaders, settings+"PRAGMA query_only=on")
+	return err
 }
 
 func create(path string) error {
@@ -103,12 +94,13 @@ func create(path string) error {
 	return file.Close()
 }
 
-func pool(name string, size int, readOnly bool) (*sql.DB, error) {
+// pool returns connections that enforce foreign keys, and that start by running the pragmas in settings.
+func pool(name string, size int, settings string) (*sql.DB, error) {
 	db, err := driver.Open(name, func(c *sqlite3.Conn) error {
 		c.Limit(sqlite3.LIMIT_ATTACHED, 0) // ATTACH and VACUUM INTO write files even under query_only
 		c.Limit(sqlite3.LIMIT_LENGTH, maxValue)
 		_, err := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
-		return errors.Join(err, c.BusyTimeout(lockWait), c.Exec(fmt.Sprintf("PRAGMA foreign_keys=on; PRAGMA query_only=%t", readOnly)))
+		return errors.Join(err, c.BusyTimeout(lockWait), c.Exec("PRAGMA foreign_keys=on;"+settings))
 	})
 	if err != nil {
 		return nil, err
@@ -118,24 +110,9 @@ func pool(name string, size int, readOnly bool) (*sql.DB, error) {
 	return db, nil
 }
 
-func (d *database) setUp(ctx context.Context, setup func(context.Context, *sql.Tx) error) error {
-	tx, err := d.writer.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if setup != nil {
-		if err := setup(ctx, tx); err != nil {
-			return fmt.Errorf("in Setup: %w", err)
-		}
-	}
-	for i, table := range d.drafts {
-		const find = `SELECT name FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE`
-		if err := tx.QueryRowContext(ctx, find, table).Scan(&d.drafts[i]); err != nil {
-			return fmt.Errorf("finding the drafts table %q: %w", table, err)
-		}
-	}
-	return tx.Commit()
+// raw runs do on the SQLite connection behind conn.
+func raw(conn *sql.Conn, do func(*sqlite3.Conn) error) error {
+	return conn.Raw(func(c any) error { return do(c.(driver.Conn).Raw()) })
 }
 
 func (d *database) Close() error {

@@ -75,6 +75,70 @@ func TestIndirectChanges(t *testing.T) {
 	}
 }
 
+func TestAdditiveOverwritesNothing(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "db"), sqltest.Schema+`
+		CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT);
+		CREATE TABLE tags (name TEXT PRIMARY KEY ON CONFLICT REPLACE, note TEXT) WITHOUT ROWID;
+		CREATE TABLE closings (ticket);
+		CREATE TRIGGER blank AFTER INSERT ON closings BEGIN UPDATE tickets SET body = NULL; END`)
+	for _, c := range []struct{ query, rule string }{
+		{`INSERT INTO log (body) VALUES ('a'), ('b')`, ""},
+		{`INSERT OR IGNORE INTO tickets VALUES (1, NULL, 0)`, ""},
+		{`INSERT INTO tags VALUES ('a', 'first')`, ""},
+		{`INSERT INTO tags VALUES ('a', NULL)`, "effect"},
+		{`REPLACE INTO drafts VALUES (1, NULL, 1)`, "effect"},
+		{`INSERT INTO closings VALUES (1)`, "effect"},
+	} {
+		_, err := db.Exec(calltest.Additive(t), c.query)
+		calltest.Want(t, err, c.rule)
+	}
+	if got := sqltest.Contents(t, db); got != sqltest.Untouched {
+		t.Errorf("left %q", got)
+	}
+}
+
+func TestCountersTellOfNoOtherCall(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "db"), sqltest.Schema)
+	const counters = `SELECT last_insert_rowid() || ' ' || changes() || ' ' || total_changes()`
+	for _, want := range []string{"0 0 0, 3 2 2", "0 0 0, 5 2 2"} {
+		var before, after string
+		calltest.Want(t, db.Transact(calltest.As(t, effect.Write), func(ctx context.Context) error {
+			first := db.QueryRow(ctx, counters).Scan(&before)
+			_, err := db.Exec(ctx, `INSERT INTO tickets (body) VALUES ('a'), ('b')`)
+			return errors.Join(first, err, db.QueryRow(ctx, counters).Scan(&after))
+		}), "")
+		if got := before + ", " + after; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAnEditKeepsSecrets(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "db"), sqltest.Schema+`ALTER TABLE tickets ADD size AS (length(body))`)
+	const note = "Staging runs on port 5432.\nDB_PASSWORD=vX9k2Lq8Zr4Tn7Wb\n"
+	for _, c := range []struct {
+		effect              effect.Effect
+		before, after, rule string
+	}{
+		{effect.Write, note, "Staging runs on port 6432.\n", "effect"},
+		{effect.Write, note, "Staging runs on port 6432.\nDB_PASSWORD=\n", "effect"},
+		{effect.Destroy, note, "Staging runs on port 6432.\n", ""},
+		{effect.Write, note, note + "Ask Ann.", ""},
+		{effect.Write, note, "Staging runs on port 5432.\nDB_PASSWORD=Hj3mP6sYc1Fd5Gk0\n", ""},
+		{effect.Write, note, "All is well.", ""},
+		{effect.Write, note, "", ""},
+		{effect.Write, "postgres://app:vX9k2Lq8Zr4Tn7Wb@db.example/app", "postgres://app@db.example/app", ""},
+	} {
+		_, err := db.Exec(calltest.As(t, effect.Destroy), `UPDATE tickets SET body = ?`, c.before)
+		calltest.Want(t, err, "")
+		_, err = db.Exec(calltest.As(t, c.effect), `UPDATE tickets SET body = ?`, c.after)
+		calltest.Want(t, err, c.rule)
+		if got := sqltest.Contents(t, db); c.rule != "" && !strings.HasSuffix(got, c.before) {
+			t.Errorf("left %q", got)
+		}
+	}
+}
+
 // A conflict can end the transaction, after which SQLite would commit each statement by itself.
 func TestNothingIsSavedAfterARollback(t *testing.T) {
 	db := open(t, filepath.Join(t.TempDir(), "db"), sqltest.Schema)

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/driver"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
 	"github.com/masugata-dev/masugata/framework/guard/internal/power"
@@ -17,7 +16,8 @@ import (
 
 // A transaction is watched by two of SQLite's hooks. The authorizer judges a
 // statement as it is compiled, triggers and cascades included. It is not told
-// of the rows that REPLACE deletes, so the pre-update hook looks out for those.
+// of the rows that REPLACE deletes, so the pre-update hook looks out for those,
+// and for an update that drops a secret.
 type transaction struct {
 	level  power.Level
 	drafts []string
@@ -44,16 +44,39 @@ func (d *database) Begin(ctx context.Context, level power.Level) (engine.Tx, err
 		return nil, errors.Join(err, conn.Close())
 	}
 	t := &transaction{level: level, drafts: d.drafts, conn: conn, tx: tx}
-	if err := t.watch(true); err != nil {
+	if err := errors.Join(raw(conn, restartCounters), t.watch(true)); err != nil {
 		t.Close()
 		return nil, err
 	}
 	return t, nil
 }
 
+// restartCounters keeps last_insert_rowid(), changes() and total_changes() from
+// telling of earlier transactions. A call can leave nothing else on a connection.
+func restartCounters(c *sqlite3.Conn) error {
+	c.SetLastInsertRowID(0)
+	earlier := c.TotalChanges()
+	if earlier == 0 {
+		return nil
+	}
+	total := func(result sqlite3.Context, _ ...sqlite3.Value) {
+		result.ResultInt64(c.TotalChanges() - earlier)
+	}
+	last := func(result sqlite3.Context, _ ...sqlite3.Value) {
+		if c.TotalChanges() == earlier {
+			result.ResultInt64(0)
+			return
+		}
+		result.ResultInt64(c.Changes())
+	}
+	return errors.Join(
+		c.CreateFunction("total_changes", 0, sqlite3.INNOCUOUS, total),
+		c.CreateFunction("changes", 0, sqlite3.INNOCUOUS, last),
+	)
+}
+
 func (t *transaction) watch(on bool) error {
-	return t.conn.Raw(func(raw any) error {
-		c := raw.(driver.Conn).Raw()
+	return raw(t.conn, func(c *sqlite3.Conn) error {
 		if !on {
 			c.PreUpdateHook(nil)
 			return c.SetAuthorizer(nil)
@@ -61,6 +84,9 @@ func (t *transaction) watch(on bool) error {
 		c.PreUpdateHook(func(row sqlite3.PreUpdateData) {
 			if row.Op == sqlite3.AUTH_DELETE {
 				t.note(t.level.Allow(power.Delete))
+			}
+			if row.Op == sqlite3.AUTH_UPDATE && t.level < power.Delete {
+				t.note(keepSecrets(row))
 			}
 		})
 		return c.SetAuthorizer(func(action sqlite3.AuthorizerActionCode, table, _, _, _ string) sqlite3.AuthorizerReturnCode {

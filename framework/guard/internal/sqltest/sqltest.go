@@ -53,7 +53,7 @@ func exec(ctx context.Context, db *guard.DB, query string) error {
 func Run(t *testing.T, open func(*testing.T) *guard.DB) {
 	for name, test := range map[string]func(*testing.T, *guard.DB){
 		"effects": effects, "one statement": oneStatement, "rows": rows, "transactions": transactions,
-		"end of call": endOfCall, "deadline": deadline, "at once": atOnce,
+		"end of call": endOfCall, "deadline": deadline, "at once": atOnce, "additive": additive,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, open(t)) })
 	}
@@ -89,6 +89,27 @@ func effects(t *testing.T, db *guard.DB) {
 	}
 	if got := Contents(t, db); got != "t2x t3x t4x" {
 		t.Errorf("the allowed statements left %q", got)
+	}
+}
+
+func additive(t *testing.T, db *guard.DB) {
+	for _, query := range []string{
+		`UPDATE tickets SET body = NULL`,
+		`UPDATE drafts SET body = body || 'x'`,
+		`INSERT INTO tickets VALUES (1, 'x', 0) ON CONFLICT (id) DO UPDATE SET body = NULL`,
+		`DELETE FROM drafts`,
+	} {
+		calltest.Want(t, exec(calltest.Additive(t), db, query), "effect")
+	}
+	for _, query := range []string{
+		`INSERT INTO tickets VALUES (2, 'new', 0)`,
+		`INSERT INTO tickets VALUES (1, 'x', 0), (3, 'new', 0) ON CONFLICT DO NOTHING`,
+		`INSERT INTO drafts SELECT 2, body, id FROM tickets WHERE id = 2`,
+	} {
+		calltest.Want(t, exec(calltest.Additive(t), db, query), "")
+	}
+	if got := Contents(t, db); got != "d1reply d2new t1first t2new t3new" {
+		t.Errorf("left %q", got)
 	}
 }
 
