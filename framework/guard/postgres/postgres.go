@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 
@@ -25,6 +24,8 @@ type Options struct {
 	Drafts []string
 	// Begin runs at the start of every transaction of a call, which is refused
 	// if it fails. It is the place to tell row-level security who is asking.
+	// The call is also refused if the role that Begin leaves in force would
+	// ignore a policy, as a table's owner does without FORCE ROW LEVEL SECURITY.
 	Begin func(context.Context, framework.Caller, *sql.Tx) error
 	// MaxConnections caps the pool. The default is 8.
 	MaxConnections int
@@ -40,8 +41,8 @@ func Open(ctx context.Context, connection string, options Options) (*guard.DB, e
 		// The cause is left out: it quotes the string, which may hold a password.
 		return nil, errors.New("opening the PostgreSQL database: the connection string, or a file that it names, is not valid")
 	}
-	config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec // caches nothing that reset would drop
-	d := &database{pool: stdlib.OpenDB(*config, stdlib.OptionResetSession(reset)), begin: options.Begin}
+	config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec // caches nothing that the end of a transaction would drop
+	d := &database{pool: sql.OpenDB(connector{stdlib.GetConnector(*config)}), begin: options.Begin}
 	size := cmp.Or(max(0, options.MaxConnections), 8)
 	d.pool.SetMaxOpenConns(size)
 	d.pool.SetMaxIdleConns(size)
@@ -59,14 +60,6 @@ type database struct {
 }
 
 func (d *database) Close() error { return d.pool.Close() }
-
-// reset keeps one caller's settings, such as their tenant, from reaching the next.
-func reset(ctx context.Context, conn *pgx.Conn) error {
-	if _, err := conn.Exec(ctx, "DISCARD ALL"); err != nil || conn.DeallocateAll(ctx) != nil {
-		return driver.ErrBadConn // on any other error, database/sql would use the connection
-	}
-	return nil
-}
 
 const isMighty = `SELECT EXISTS (SELECT FROM pg_catalog.pg_roles
 	WHERE (rolsuper OR rolbypassrls OR rolname IN ('pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program'))

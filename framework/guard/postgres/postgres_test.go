@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -29,6 +30,11 @@ func TestPostgres(t *testing.T) {
 	t.Run("upserts", s.upserts)
 	t.Run("tenants", s.tenants)
 	t.Run("unsafe set-up", s.unsafeSetUp)
+	t.Run("additive", s.additive)
+	t.Run("changes in the commit", s.changesInTheCommit)
+	t.Run("foreign tables", s.foreignTables)
+	t.Run("ignored policies", s.ignoredPolicies)
+	t.Run("isolation", s.isolation)
 }
 
 func (s *server) open(t *testing.T, schema string, options postgres.Options) *guard.DB {
@@ -213,5 +219,121 @@ func (s *server) unsafeSetUp(t *testing.T) {
 	db := openAt(t, s.address("app", name), sqltest.Schema, postgres.Options{})
 	if _, err := db.Exec(calltest.As(t, effect.Write), `DELETE FROM drafts`); err == nil || !strings.Contains(err.Error(), "track_counts") {
 		t.Errorf("with no counts: %v", err)
+	}
+}
+
+func (s *server) additive(t *testing.T) {
+	db := s.open(t, sqltest.Schema+`
+		CREATE TABLE closings (ticket bigint);
+		CREATE FUNCTION blank() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE tickets SET body = NULL; RETURN NULL; END';
+		CREATE CONSTRAINT TRIGGER blank AFTER INSERT ON closings INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION blank();
+		CREATE FUNCTION wipe() RETURNS void LANGUAGE sql AS 'TRUNCATE drafts'`, postgres.Options{})
+	for _, c := range []struct{ query, rule string }{
+		{`SELECT * FROM tickets FOR UPDATE`, ""},
+		{`INSERT INTO closings VALUES (1)`, "effect"},
+		{`WITH blanked AS (UPDATE tickets SET body = NULL) SELECT 1`, "effect"},
+		{`SELECT wipe()`, "effect"},
+	} {
+		_, err := db.Exec(calltest.Additive(t), c.query)
+		calltest.Want(t, err, c.rule)
+	}
+	if got := sqltest.Contents(t, db); got != sqltest.Untouched {
+		t.Errorf("left %q", got)
+	}
+}
+
+// A held cursor, and a trigger that is deferred again, would run after the last count.
+func (s *server) changesInTheCommit(t *testing.T) {
+	for _, query := range []string{`SELECT hold()`, `INSERT INTO steps VALUES (1)`} {
+		db := s.open(t, sqltest.Schema+`
+			CREATE FUNCTION wipe() RETURNS void LANGUAGE sql AS 'DELETE FROM drafts';
+			CREATE FUNCTION hold() RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+				EXECUTE 'DECLARE held CURSOR WITH HOLD FOR SELECT wipe()';
+			END $$;
+			CREATE TABLE steps (n int);
+			CREATE FUNCTION step() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+				SET CONSTRAINTS ALL DEFERRED;
+				IF NEW.n = 1 THEN INSERT INTO steps VALUES (2); ELSE PERFORM wipe(); END IF;
+				RETURN NULL;
+			END $$;
+			CREATE CONSTRAINT TRIGGER step AFTER INSERT ON steps INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION step()`,
+			postgres.Options{})
+		_, err := db.Exec(calltest.As(t, effect.Write), query)
+		if got := sqltest.Contents(t, db); got != sqltest.Untouched {
+			t.Errorf("%s gave %v and left %q", query, err, got)
+		}
+	}
+}
+
+func (s *server) foreignTables(t *testing.T) {
+	far, near := s.newDatabase(t), s.newDatabase(t)
+	remote := openAt(t, s.address("app", far), sqltest.Schema, postgres.Options{})
+	s.adminIn(t, near, fmt.Sprintf(`
+		CREATE EXTENSION postgres_fdw;
+		CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '5432', dbname '%s');
+		CREATE USER MAPPING FOR app SERVER far OPTIONS (user 'app', password_required 'false');
+		GRANT USAGE ON FOREIGN SERVER far TO app`, s.dir, far))
+	db := openAt(t, s.address("app", near), `IMPORT FOREIGN SCHEMA public FROM SERVER far INTO public`, postgres.Options{Drafts: []string{"drafts"}})
+	draft, additive, write := calltest.As(t, effect.Draft), calltest.Additive(t), calltest.As(t, effect.Write)
+	for _, c := range []struct {
+		ctx         context.Context
+		query, rule string
+	}{
+		{draft, `SELECT * FROM tickets`, ""},
+		{draft, `INSERT INTO drafts VALUES (2, 'new', 1)`, ""},
+		{draft, `INSERT INTO tickets VALUES (3, 'new', 0)`, "effect"},
+		{additive, `INSERT INTO tickets VALUES (2, 'new', 0)`, ""},
+		{additive, `UPDATE tickets SET body = 'lost'`, "effect"},
+		{write, `UPDATE tickets SET body = body || '!'`, ""},
+		{write, `DELETE FROM drafts`, "effect"},
+	} {
+		_, err := db.Exec(c.ctx, c.query)
+		calltest.Want(t, err, c.rule)
+	}
+	if got := sqltest.Contents(t, remote); got != "d1reply d2new t1first! t2new!" {
+		t.Errorf("left %q", got)
+	}
+}
+
+func beginWith(statement string) postgres.Options {
+	return postgres.Options{Begin: func(ctx context.Context, _ framework.Caller, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement)
+		return err
+	}}
+}
+
+func (s *server) ignoredPolicies(t *testing.T) {
+	s.admin(t, `CREATE ROLE tenant ROLE app; CREATE ROLE stranger`)
+	const schema = `
+		CREATE TABLE invoices (tenant text);
+		INSERT INTO invoices VALUES ('north'), ('south');
+		GRANT SELECT ON invoices TO tenant;
+		ALTER TABLE invoices ENABLE ROW LEVEL SECURITY;`
+	const north = `SET LOCAL app.tenant = 'north';`
+	for _, c := range []struct {
+		to, begin string
+		want      int // rows, or 0 for an error
+	}{
+		{"PUBLIC", north, 0},
+		{"app", north, 0},
+		{"PUBLIC", north + `SET LOCAL ROLE tenant`, 1},
+		{"stranger", north, 2},
+	} {
+		db := s.open(t, schema+`CREATE POLICY own ON invoices TO `+c.to+` USING (tenant = current_setting('app.tenant'))`, beginWith(c.begin))
+		var got int
+		err := db.QueryRow(calltest.As(t, effect.Read), `SELECT count(*) FROM invoices`).Scan(&got)
+		if got != c.want || c.want == 0 && !strings.Contains(fmt.Sprint(err), "ALTER TABLE invoices FORCE") {
+			t.Errorf("a policy for %s, after %s: %d rows, %v", c.to, c.begin, got, err)
+		}
+	}
+}
+
+// The level can be set only before a transaction's first query.
+func (s *server) isolation(t *testing.T) {
+	db := s.open(t, `SELECT 1`, beginWith(`SET TRANSACTION ISOLATION LEVEL SERIALIZABLE`))
+	var level string
+	err := db.QueryRow(calltest.As(t, effect.Write), `SELECT current_setting('transaction_isolation')`).Scan(&level)
+	if err != nil || level != "serializable" {
+		t.Errorf("got %q, %v", level, err)
 	}
 }

@@ -71,7 +71,12 @@ func (s *server) address(role, database string) string {
 
 func (s *server) admin(t *testing.T, statement string) {
 	t.Helper()
-	conn, err := pgx.Connect(t.Context(), s.address("admin", "postgres"))
+	s.adminIn(t, "postgres", statement)
+}
+
+func (s *server) adminIn(t *testing.T, database, statement string) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), s.address("admin", database))
 	check(t, err)
 	defer conn.Close(t.Context())
 	_, err = conn.Exec(t.Context(), statement)

@@ -27,6 +27,8 @@ type transaction struct {
 	turn   chan struct{}    // held while a statement is judged; guards the rest
 	before map[int64]counts // as the last statement left them
 	need   power.Level      // by the statements so far
+
+	wording wording // what stands in for the counts of a foreign table
 }
 
 func (d *database) Begin(ctx context.Context, level power.Level) (engine.Tx, error) {
@@ -51,6 +53,9 @@ func (t *transaction) start(ctx context.Context, hook func(context.Context, fram
 		if err := hook(ctx, who, t.tx); err != nil {
 			return fmt.Errorf("in Begin: %w", err)
 		}
+		if err := checkPolicies(ctx, t.tx); err != nil {
+			return err
+		}
 	}
 	if t.judged() {
 		// The counts start with what the session's earlier transactions have not yet reported.
@@ -59,11 +64,14 @@ func (t *transaction) start(ctx context.Context, hook func(context.Context, fram
 	return err
 }
 
-func (t *transaction) judged() bool { return t.level == power.Draft || t.level == power.Write }
+func (t *transaction) judged() bool { return power.Read < t.level && t.level < power.Delete }
 
 func (t *transaction) Prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if !engine.AboutRows(query, true) {
 		return nil, engine.ErrStatement
+	}
+	if t.judged() {
+		t.wording.note(query)
 	}
 	return t.tx.PrepareContext(ctx, query)
 }
@@ -81,16 +89,28 @@ func (t *transaction) Commit(ctx context.Context) error {
 		return t.tx.Rollback() // a commit would deliver notifications
 	}
 	if t.judged() {
-		// Deferred triggers would otherwise run after the last count.
-		err := t.Run(ctx, func() error { return t.exec(ctx, "SET CONSTRAINTS ALL IMMEDIATE") })
-		if err != nil {
-			return err
-		}
-		if err := t.level.Allow(t.need); err != nil {
+		if err := t.settle(ctx); err != nil {
 			return err
 		}
 	}
 	return t.tx.Commit()
+}
+
+// settle refuses if the transaction went beyond its level, and lets it change nothing more.
+func (t *transaction) settle(ctx context.Context) error {
+	// Deferred triggers would otherwise run after the last count.
+	err := t.Run(ctx, func() error { return t.exec(ctx, "SET CONSTRAINTS ALL IMMEDIATE") })
+	if err != nil {
+		return err
+	}
+	if err := t.level.Allow(t.need); err != nil {
+		return err
+	}
+	if err := t.judgeForeignTables(ctx); err != nil {
+		return err
+	}
+	// A trigger can defer another one again, which then runs in the commit.
+	return t.exec(ctx, "SET TRANSACTION READ ONLY")
 }
 
 func (t *transaction) Close() { _ = t.tx.Rollback() }
@@ -160,8 +180,13 @@ func (t *transaction) judge(after map[int64]counts) (need power.Level, raced boo
 		case now.updated != was.updated:
 			need = max(need, power.Write)
 		default:
-			need = max(need, power.ToAdd(slices.Contains(t.drafts, id) || slices.Contains(t.drafts, now.root)))
+			need = max(need, power.ToAdd(t.forDrafts(id, now.root)))
 		}
 	}
 	return need, raced
+}
+
+// forDrafts reports whether a table, or the one that it is a partition of, is listed in Drafts.
+func (t *transaction) forDrafts(id, root int64) bool {
+	return slices.Contains(t.drafts, id) || slices.Contains(t.drafts, root)
 }
