@@ -16,7 +16,8 @@ import (
 
 	"github.com/masugata-dev/masugata/internal/gate"
 	"github.com/masugata-dev/masugata/internal/identity"
-	"github.com/masugata-dev/masugata/internal/identity/devissuer"
+	"github.com/masugata-dev/masugata/internal/oauth"
+	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 	"github.com/masugata-dev/masugata/internal/page"
 )
 
@@ -30,7 +31,7 @@ func (s *Service) Handler(issuer, resource string) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.handler(issuer, resource, s.config.Auth, identity.LoginConfig{ClientID: s.config.Page.ClientID, ClientSecret: secret}, nil)
+	return s.handler(issuer, resource, s.config.Auth, oauth.LoginConfig{ClientID: s.config.Page.ClientID, ClientSecret: secret}, nil)
 }
 
 // DevHandler is [Service.Handler] with a built-in issuer that signs in anyone.
@@ -44,7 +45,7 @@ func (s *Service) DevHandler(origin string) (h http.Handler, token func(User) st
 	// Keep how claims are read, and drop what describes the real issuer.
 	auth := s.config.Auth
 	auth.SubjectClaim, auth.ClientIDs, auth.Audience, auth.JWKS = "", nil, "", ""
-	mux, err := s.handler(origin+"/dev", origin+"/mcp", auth, identity.LoginConfig{ClientID: "approval-page"}, &http.Client{Transport: issuer})
+	mux, err := s.handler(origin+"/dev", origin+"/mcp", auth, oauth.LoginConfig{ClientID: "approval-page"}, &http.Client{Transport: issuer})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,12 +58,12 @@ func (s *Service) DevHandler(origin string) (h http.Handler, token func(User) st
 	}, nil
 }
 
-func (s *Service) handler(issuer, resource string, auth identity.Policy, login identity.LoginConfig, toIssuer *http.Client) (*http.ServeMux, error) {
+func (s *Service) handler(issuer, resource string, auth identity.Policy, login oauth.LoginConfig, toIssuer *http.Client) (*http.ServeMux, error) {
 	public, err := url.Parse(resource)
 	if err != nil {
 		return nil, fmt.Errorf("the resource: %w", err)
 	}
-	verifier, err := identity.NewVerifier(issuer, resource, auth, identity.Options{Client: toIssuer, Log: s.log})
+	verifier, err := oauth.NewVerifier(issuer, resource, auth, oauth.Options{Client: toIssuer, Log: s.log})
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func (s *Service) handler(issuer, resource string, auth identity.Policy, login i
 	if login.ClientID != "" {
 		origin := public.Scheme + "://" + public.Host
 		login.RedirectURL, login.Key = origin+page.Path+"callback", s.key
-		signIn, err := identity.NewLogin(verifier, login)
+		signIn, err := oauth.NewLogin(verifier, login)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +120,7 @@ func (s *Service) checkWithoutPage() error {
 
 // readiness says whether a call could be served now. Anyone may ask, so the
 // store and the issuer are asked at most once a second.
-func (s *Service) readiness(g *gate.Gate, verifier *identity.Verifier) http.HandlerFunc {
+func (s *Service) readiness(g *gate.Gate, verifier *oauth.Verifier) http.HandlerFunc {
 	var (
 		once  = rate.Sometimes{Interval: time.Second}
 		ready atomic.Bool

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/oauth"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 
 // A Door decides, from the headers alone, who an HTTP request is from.
 type Door struct {
-	verifier *identity.Verifier
+	verifier *oauth.Verifier
 	resource *url.URL
 	scopes   []string // what a first sign-in should ask for
 	proxies  []netip.Prefix
@@ -41,7 +42,7 @@ type Door struct {
 
 // NewDoor returns the door of the server whose public URL is resource.
 // Forwarded headers count only when they come from one of proxies.
-func NewDoor(v *identity.Verifier, resource *url.URL, scopes []string, proxies []netip.Prefix, now func() time.Time) *Door {
+func NewDoor(v *oauth.Verifier, resource *url.URL, scopes []string, proxies []netip.Prefix, now func() time.Time) *Door {
 	d := &Door{
 		verifier: v, resource: resource, scopes: scopes, proxies: proxies, now: now,
 		seed: maphash.MakeSeed(), slowLane: make(chan struct{}, 1),
@@ -88,7 +89,7 @@ func (d *Door) verify(ctx context.Context, token string, failures *rate.Limiter)
 	switch {
 	case err == nil:
 		return who, nil
-	case errors.Is(err, identity.ErrUnavailable):
+	case errors.Is(err, oauth.ErrUnavailable):
 		return nil, unavailable("issuer_unavailable", "Tokens cannot be checked right now. Try again shortly.")
 	case !failures.AllowN(d.now(), 1):
 		return nil, tooMany()

@@ -17,7 +17,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/masugata-dev/masugata/internal/identity"
-	"github.com/masugata-dev/masugata/internal/identity/devissuer"
+	"github.com/masugata-dev/masugata/internal/oauth"
+	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 )
 
 const (
@@ -105,8 +106,8 @@ func newSite(t *testing.T) *site {
 	if s.issuer, err = devissuer.New("http://127.0.0.1/dev"); err != nil {
 		t.Fatal(err)
 	}
-	v, err := identity.NewVerifier("http://127.0.0.1/dev", resource, identity.Policy{},
-		identity.Options{Client: &http.Client{Transport: s.issuer}, Log: slog.New(slog.DiscardHandler)})
+	v, err := oauth.NewVerifier("http://127.0.0.1/dev", resource, identity.Policy{},
+		oauth.Options{Client: &http.Client{Transport: s.issuer}, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,5 @@
-// Package identity decides who is calling. A [Verifier] turns a bearer token
-// into a [Caller], as an OAuth resource server; a [Login] signs a person in
-// with the same issuer, so that the approval page can tell whether its
-// [Visitor] is that caller.
+// Package identity says who is calling, and which scopes they hold. Package
+// oauth finds that out over HTTP.
 package identity
 
 import (
@@ -38,14 +36,14 @@ func (c *Caller) Secrets() *sanitize.Secrets {
 	return c.secrets()
 }
 
-// masking builds the token's spellings when they are wanted, and lets them be
-// collected in between: they take far more memory than the rest of a cached token.
-func masking(token string) func() *sanitize.Secrets {
+// Hide has token masked in the caller's output. Its spellings are built when they
+// are wanted and collected in between, as they take far more memory than the token.
+func (c *Caller) Hide(token string) {
 	var (
 		mu    sync.Mutex
 		built weak.Pointer[sanitize.Secrets]
 	)
-	return func() *sanitize.Secrets {
+	c.secrets = func() *sanitize.Secrets {
 		mu.Lock()
 		defer mu.Unlock()
 		secrets := built.Value()

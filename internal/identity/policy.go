@@ -1,7 +1,6 @@
 package identity
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,8 +57,6 @@ func (p Policy) Expand(scopes []string) []string {
 	return slices.Sorted(maps.Keys(held))
 }
 
-func (p Policy) subjectClaim() string { return cmp.Or(p.SubjectClaim, "sub") }
-
 // Check reports every setting that cannot do what its writer meant.
 func (p Policy) Check() error {
 	var errs []error
@@ -70,7 +67,7 @@ func (p Policy) Check() error {
 		errs = append(errs, errors.New("auth.client_ids holds an empty id"))
 	}
 	if p.JWKS != "" {
-		if _, err := parseURL(p.JWKS); err != nil {
+		if _, err := ParseURL(p.JWKS); err != nil {
 			errs = append(errs, fmt.Errorf("auth.jwks: %w", err))
 		}
 	}
@@ -79,15 +76,15 @@ func (p Policy) Check() error {
 		scopes = append(scopes, given...)
 	}
 	for _, scope := range p.Expand(scopes) {
-		if !plainWord(scope) {
+		if !PlainWord(scope) {
 			errs = append(errs, fmt.Errorf("auth: %q is not a scope: give each as its own string of ASCII, without spaces or quotes", scope))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// plainWord reports whether s is visible ASCII without a quote or backslash,
+// PlainWord reports whether s is visible ASCII without a quote or backslash,
 // which is what RFC 6749, section 3.3, asks of a scope.
-func plainWord(s string) bool {
+func PlainWord(s string) bool {
 	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' })
 }

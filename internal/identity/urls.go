@@ -15,8 +15,8 @@ func Loopback(host string) bool {
 	return err == nil && addr.IsLoopback() || strings.EqualFold(host, "localhost")
 }
 
-// parseURL accepts an https URL, or an http URL on loopback.
-func parseURL(raw string) (*url.URL, error) {
+// ParseURL accepts an https URL, or an http URL on loopback.
+func ParseURL(raw string) (*url.URL, error) {
 	u, err := url.Parse(raw)
 	switch {
 	case err != nil:
@@ -32,25 +32,3 @@ func parseURL(raw string) (*url.URL, error) {
 	}
 	return u, nil
 }
-
-// parseIdentifier is parseURL for the name of an issuer or a resource.
-func parseIdentifier(raw string) (*url.URL, error) {
-	u, err := parseURL(raw)
-	if err == nil && strings.Contains(raw, "?") {
-		return nil, fmt.Errorf("%q must not hold a query", raw)
-	}
-	return u, err
-}
-
-// checkReferral is parseURL for a URL that the server at from sent us to. A
-// server reached over TLS cannot send us to plain http, even on loopback.
-func checkReferral(from *url.URL, raw string) error {
-	u, err := parseURL(raw)
-	if err == nil && from.Scheme == "https" && u.Scheme != "https" {
-		return fmt.Errorf("%q must use https, as %s does", raw, from.Host)
-	}
-	return err
-}
-
-// origin returns the scheme, host and port of u.
-func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }

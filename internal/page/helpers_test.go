@@ -20,7 +20,8 @@ import (
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/identity"
-	"github.com/masugata-dev/masugata/internal/identity/devissuer"
+	"github.com/masugata-dev/masugata/internal/oauth"
+	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -145,10 +146,10 @@ func newCluster(t *testing.T) *cluster {
 	}))
 	c.url = "http://" + front.Listener.Addr().String()
 	for i := range c.replicas {
-		v, err := identity.NewVerifier(c.ann.Issuer, c.url+"/mcp", identity.Policy{}, identity.Options{Log: slog.New(slog.DiscardHandler)})
+		v, err := oauth.NewVerifier(c.ann.Issuer, c.url+"/mcp", identity.Policy{}, oauth.Options{Log: slog.New(slog.DiscardHandler)})
 		check(t, err)
 		t.Cleanup(v.Close)
-		login, err := identity.NewLogin(v, identity.LoginConfig{ClientID: "page", RedirectURL: c.url + Path + "callback", Key: c.Key})
+		login, err := oauth.NewLogin(v, oauth.LoginConfig{ClientID: "page", RedirectURL: c.url + Path + "callback", Key: c.Key})
 		check(t, err)
 		c.replicas[i] = NewRemote(c.Options, c.url, login)
 	}

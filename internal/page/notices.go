@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/masugata-dev/masugata/internal/approval"
-	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/oauth"
 )
 
 // A notice tells the visitor what happened, and what to do next.
@@ -49,10 +49,10 @@ var (
 		"The link works only for the user who runs the server. To get one in the terminal that any browser can use, start the server with BROWSER=false."}
 )
 
-// signInFailed takes an error from [identity.Login.Finish], which is safe to show.
+// signInFailed takes an error from [oauth.Login.Finish], which is safe to show.
 func signInFailed(err error) *notice {
 	status := http.StatusForbidden
-	if errors.Is(err, identity.ErrUnavailable) {
+	if errors.Is(err, oauth.ErrUnavailable) {
 		status = http.StatusServiceUnavailable
 	}
 	return &notice{status, "You are not signed in", "Sign-in failed: " + err.Error() + "."}

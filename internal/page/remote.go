@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/oauth"
 )
 
 // Anyone can start a sign-in and return with a made-up code, which costs the
@@ -26,14 +26,14 @@ const (
 type Remote struct {
 	site      *site
 	scope     scope
-	login     *identity.Login
+	login     *oauth.Login
 	seed      maphash.Seed
 	callbacks [callbackBudgets]*rate.Limiter
 }
 
 // NewRemote returns the page for a server at origin, such as
 // https://mcp.example.com. The login must redirect to origin + Path + "callback".
-func NewRemote(o Options, origin string, login *identity.Login) *Remote {
+func NewRemote(o Options, origin string, login *oauth.Login) *Remote {
 	p := &Remote{
 		site:  newSite(o),
 		scope: scope{origin, Path, strings.HasPrefix(strings.ToLower(origin), "https:")},

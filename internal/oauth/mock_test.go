@@ -1,4 +1,4 @@
-package identity_test
+package oauth_test
 
 import (
 	"crypto"
@@ -22,6 +22,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/oauth"
 )
 
 const (
@@ -158,12 +159,12 @@ func redirect(to string) http.HandlerFunc {
 	return http.RedirectHandler(to, http.StatusTemporaryRedirect).ServeHTTP
 }
 
-func (m *mock) options() identity.Options {
-	return identity.Options{Client: &http.Client{Transport: m}, Log: slog.New(slog.NewTextHandler(m, nil))}
+func (m *mock) options() oauth.Options {
+	return oauth.Options{Client: &http.Client{Transport: m}, Log: slog.New(slog.NewTextHandler(m, nil))}
 }
 
-func (m *mock) verifier(t testing.TB, p identity.Policy) *identity.Verifier {
-	v := must(identity.NewVerifier(issuerURL, resource, p, m.options()))
+func (m *mock) verifier(t testing.TB, p identity.Policy) *oauth.Verifier {
+	v := must(oauth.NewVerifier(issuerURL, resource, p, m.options()))
 	t.Cleanup(v.Close)
 	return v
 }
@@ -183,12 +184,12 @@ const (
 func wantErr(t testing.TB, err error, want string) {
 	t.Helper()
 	if (err == nil) != (want == accepted) || err != nil && !strings.Contains(err.Error(), want) ||
-		errors.Is(err, identity.ErrUnavailable) != (want == unavailable) {
+		errors.Is(err, oauth.ErrUnavailable) != (want == unavailable) {
 		t.Fatalf("err = %v, want %q", err, want)
 	}
 }
 
-func verify(t testing.TB, v *identity.Verifier, token, want string) *identity.Caller {
+func verify(t testing.TB, v *oauth.Verifier, token, want string) *identity.Caller {
 	t.Helper()
 	c, err := v.Verify(t.Context(), token)
 	wantErr(t, err, want)

@@ -1,4 +1,4 @@
-package identity_test
+package oauth_test
 
 import (
 	"crypto/ecdsa"
@@ -19,6 +19,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/oauth"
 	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
@@ -259,7 +260,7 @@ func TestBadSettings(t *testing.T) {
 		{issuerURL, resource, identity.Policy{Implies: map[string][]string{"a": {"b c"}}}, "not a scope"},
 		{issuerURL, resource, identity.Policy{ClientIDs: []string{""}}, "empty id"},
 	} {
-		_, err := identity.NewVerifier(c.issuer, c.resource, c.policy, newMock().options())
+		_, err := oauth.NewVerifier(c.issuer, c.resource, c.policy, newMock().options())
 		wantErr(t, err, c.want)
 	}
 }

@@ -17,7 +17,8 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/masugata-dev/masugata/internal/identity"
-	"github.com/masugata-dev/masugata/internal/identity/devissuer"
+	"github.com/masugata-dev/masugata/internal/oauth"
+	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 )
 
 func check(t *testing.T, err error) {
@@ -34,7 +35,7 @@ func TestTokenAndSignInPassTheRealChecks(t *testing.T) {
 	issuer, err := devissuer.New(server.URL + "/dev")
 	check(t, err)
 	mux.Handle("/dev/", issuer)
-	v, err := identity.NewVerifier(server.URL+"/dev", server.URL+"/mcp", identity.Policy{TenantClaim: "team"}, identity.Options{Log: slog.New(slog.DiscardHandler)})
+	v, err := oauth.NewVerifier(server.URL+"/dev", server.URL+"/mcp", identity.Policy{TenantClaim: "team"}, oauth.Options{Log: slog.New(slog.DiscardHandler)})
 	check(t, err)
 	defer v.Close()
 
@@ -49,7 +50,7 @@ func TestTokenAndSignInPassTheRealChecks(t *testing.T) {
 		t.Error("an expired token passed")
 	}
 
-	login, err := identity.NewLogin(v, identity.LoginConfig{ClientID: "page", RedirectURL: server.URL + "/callback", Key: make([]byte, 32)})
+	login, err := oauth.NewLogin(v, oauth.LoginConfig{ClientID: "page", RedirectURL: server.URL + "/callback", Key: make([]byte, 32)})
 	check(t, err)
 	mux.HandleFunc("/start", func(w http.ResponseWriter, r *http.Request) { login.Start(w, r, "/back") })
 	mux.HandleFunc("/callback", func(w http.ResponseWriter, r *http.Request) {

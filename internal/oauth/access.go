@@ -1,17 +1,19 @@
-package identity
+package oauth
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/masugata-dev/masugata/internal/identity"
 )
 
 // caller decides whether t is an access token for this server, and whose.
-func (v *Verifier) caller(t *signed) (*Caller, error) {
+func (v *Verifier) caller(t *signed) (*identity.Caller, error) {
 	if err := v.checkKind(t); err != nil {
 		return nil, err
 	}
-	c := &Caller{Issuer: v.issuer, Claims: t.text, Scopes: v.scopes(t)}
+	c := &identity.Caller{Issuer: v.issuer, Claims: t.text, Scopes: v.scopes(t)}
 	var err error
 	if c.Client, err = t.client(); err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package identity
+package oauth
 
 import (
 	"net/http"
@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/masugata-dev/masugata/internal/identity"
 )
 
 const metadataPath = "/.well-known/oauth-protected-resource"
@@ -49,7 +51,7 @@ func (v *Verifier) Metadata(scopes []string) http.Handler {
 // "insufficient_scope" with 403 and every scope that the call needs.
 func (v *Verifier) Challenge(errCode string, scopes []string) string {
 	challenge := "Bearer "
-	if plainWord(errCode) {
+	if identity.PlainWord(errCode) {
 		challenge += `error="` + errCode + `", `
 	}
 	if scopes = scopeList(scopes); len(scopes) > 0 {
@@ -60,5 +62,5 @@ func (v *Verifier) Challenge(errCode string, scopes []string) string {
 
 // scopeList returns the well-formed scopes, sorted and without repeats.
 func scopeList(scopes []string) []string {
-	return slices.DeleteFunc(Policy{}.Expand(scopes), func(s string) bool { return !plainWord(s) })
+	return slices.DeleteFunc(identity.Policy{}.Expand(scopes), func(s string) bool { return !identity.PlainWord(s) })
 }

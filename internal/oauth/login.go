@@ -1,4 +1,4 @@
-package identity
+package oauth
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/oauth2"
 
+	"github.com/masugata-dev/masugata/internal/identity"
 	"github.com/masugata-dev/masugata/internal/seal"
 )
 
@@ -53,7 +54,7 @@ type attempt struct {
 
 // NewLogin returns a Login with the issuer, keys and policy of v.
 func NewLogin(v *Verifier, c LoginConfig) (*Login, error) {
-	redirect, err := parseURL(c.RedirectURL)
+	redirect, err := identity.ParseURL(c.RedirectURL)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("sign-in redirect: %w", err)
@@ -106,10 +107,10 @@ func (l *Login) start(w http.ResponseWriter, r *http.Request, returnTo string, p
 
 // Finish handles the browser's return from the issuer. It clears its cookie
 // and writes nothing else. The error's text is fixed, and safe to show.
-func (l *Login) Finish(w http.ResponseWriter, r *http.Request) (who Visitor, returnTo string, err error) {
+func (l *Login) Finish(w http.ResponseWriter, r *http.Request) (who identity.Visitor, returnTo string, err error) {
 	a, err := l.resume(r)
 	if err != nil {
-		return Visitor{}, "", l.verifier.hints.report(err) // a forged link must not end a real sign-in
+		return identity.Visitor{}, "", l.verifier.hints.report(err) // a forged link must not end a real sign-in
 	}
 	http.SetCookie(w, l.cookie("", -1))
 	token, err := l.exchange(r, a)
@@ -117,7 +118,7 @@ func (l *Login) Finish(w http.ResponseWriter, r *http.Request) (who Visitor, ret
 		who, err = l.visitor(r.Context(), token, a)
 	}
 	if err != nil {
-		return Visitor{}, "", l.verifier.hints.report(err)
+		return identity.Visitor{}, "", l.verifier.hints.report(err)
 	}
 	return who, a.ReturnTo, nil
 }
@@ -175,19 +176,19 @@ func (l *Login) exchange(r *http.Request, a attempt) (string, error) {
 }
 
 // visitor checks that token is the ID token of this attempt.
-func (l *Login) visitor(ctx context.Context, token string, a attempt) (Visitor, error) {
+func (l *Login) visitor(ctx context.Context, token string, a attempt) (identity.Visitor, error) {
 	v, id := l.verifier, l.config.ClientID
 	t, err := v.authenticate(ctx, token)
 	if err != nil {
-		return Visitor{}, err
+		return identity.Visitor{}, err
 	}
 	namesParty := t.has("azp") || len(t.audience) > 1
 	if !slices.Contains(t.audience, id) || namesParty && t.one("azp") != id || t.one("nonce") != a.Nonce {
-		return Visitor{}, &refusal{"the ID token is not for this sign-in", "its aud, azp or nonce is wrong"}
+		return identity.Visitor{}, &refusal{"the ID token is not for this sign-in", "its aud, azp or nonce is wrong"}
 	}
-	who := Visitor{Issuer: v.issuer}
+	who := identity.Visitor{Issuer: v.issuer}
 	if who.Subject, err = t.subject(v.policy); err != nil {
-		return Visitor{}, err
+		return identity.Visitor{}, err
 	}
 	if v.policy.TenantClaim != "" {
 		who.Tenant = t.one(v.policy.TenantClaim)
@@ -217,7 +218,7 @@ func (l *Login) client(ctx context.Context) (*oauth2.Config, error) {
 	if c.ClientSecret != "" && (e.AuthMethods == nil || slices.Contains(e.AuthMethods, "client_secret_basic")) {
 		c.Endpoint.AuthStyle = oauth2.AuthStyleInHeader
 	}
-	if v.policy.subjectClaim() != "sub" {
+	if subjectClaim(v.policy) != "sub" {
 		c.Scopes = append(c.Scopes, "profile") // Entra sends oid only with it
 	}
 	return c, nil
@@ -235,5 +236,5 @@ func (l *Login) cookie(value string, maxAge int) *http.Cookie {
 // localPath reports whether a redirect to s stays on this server. Browsers read
 // "//host" and "/\host" as another site, and drop tabs and line breaks first.
 func localPath(s string) bool {
-	return len(s) <= maxReturnTo && strings.HasPrefix(s, "/") && !strings.HasPrefix(s, "//") && plainWord(s)
+	return len(s) <= maxReturnTo && strings.HasPrefix(s, "/") && !strings.HasPrefix(s, "//") && identity.PlainWord(s)
 }

@@ -1,10 +1,13 @@
-package identity
+package oauth
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/masugata-dev/masugata/internal/identity"
 )
 
 const (
@@ -88,12 +91,12 @@ func (c claims) required(name, reason string) (string, error) {
 }
 
 // subject returns the person or service that the token is about.
-func (c claims) subject(p Policy) (string, error) {
+func (c claims) subject(p identity.Policy) (string, error) {
 	const reason = "the token has no subject"
 	if _, err := c.required("sub", reason); err != nil {
 		return "", err
 	}
-	return c.required(p.subjectClaim(), reason)
+	return c.required(subjectClaim(p), reason)
 }
 
 // client returns the client's id, under the first name that issuers give it.
@@ -105,3 +108,5 @@ func (c claims) client() (string, error) {
 	}
 	return "", nil
 }
+
+func subjectClaim(p identity.Policy) string { return cmp.Or(p.SubjectClaim, "sub") }

@@ -1,4 +1,4 @@
-package identity_test
+package oauth_test
 
 import (
 	"runtime"

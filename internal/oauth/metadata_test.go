@@ -1,4 +1,4 @@
-package identity_test
+package oauth_test
 
 import (
 	"net/http"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/oauth"
 )
 
 const wellKnown = "/.well-known/oauth-protected-resource"
@@ -33,7 +34,7 @@ func TestMetadataPaths(t *testing.T) {
 		"http://[::1]:8080/":     {wellKnown},
 		"http://LOCALHOST":       {wellKnown},
 	} {
-		v := must(identity.NewVerifier(issuerURL, resource, identity.Policy{}, newMock().options()))
+		v := must(oauth.NewVerifier(issuerURL, resource, identity.Policy{}, newMock().options()))
 		v.Close()
 		if got := v.MetadataPaths(); !slices.Equal(got, want) {
 			t.Errorf("%s: %q", resource, got)

@@ -1,4 +1,7 @@
-package identity
+// Package oauth finds out who is calling. A [Verifier] turns a bearer token into
+// a caller, as an OAuth resource server. A [Login] signs a person in with the same
+// issuer, so that the approval page can tell whether its visitor is that caller.
+package oauth
 
 import (
 	"cmp"
@@ -10,6 +13,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/masugata-dev/masugata/internal/identity"
 )
 
 // Options are a Verifier's surroundings. Each may be left out.
@@ -26,7 +31,7 @@ type Options struct {
 type Verifier struct {
 	issuer, resource, audience string
 	resourceURL                *url.URL
-	policy                     Policy
+	policy                     identity.Policy
 
 	now      func() time.Time
 	hints    *hintLog
@@ -36,7 +41,7 @@ type Verifier struct {
 
 // NewVerifier checks its settings and starts to fetch the issuer's keys, which
 // it keeps fresh until Close. An issuer that is down is not an error here.
-func NewVerifier(issuer, resource string, p Policy, o Options) (*Verifier, error) {
+func NewVerifier(issuer, resource string, p identity.Policy, o Options) (*Verifier, error) {
 	errs := []error{p.Check()}
 	if _, err := parseIdentifier(issuer); err != nil {
 		errs = append(errs, fmt.Errorf("issuer: %w", err))
@@ -72,7 +77,7 @@ func NewVerifier(issuer, resource string, p Policy, o Options) (*Verifier, error
 // Verify returns the caller that a bearer token stands for. The error is
 // [ErrUnavailable] if the token could not be judged; any other means that it
 // is invalid. Its text is fixed, and safe to show to the client.
-func (v *Verifier) Verify(ctx context.Context, token string) (*Caller, error) {
+func (v *Verifier) Verify(ctx context.Context, token string) (*identity.Caller, error) {
 	if c, ok := v.Cached(token); ok {
 		return c, nil
 	}
@@ -85,14 +90,14 @@ func (v *Verifier) Verify(ctx context.Context, token string) (*Caller, error) {
 		return nil, v.hints.report(err)
 	}
 	token = strings.Clone(token) // do not keep the request that it was cut from
-	c.secrets = masking(token)
+	c.Hide(token)
 	v.cache.put(token, &verdict{caller: c, expires: t.expires, key: t.key}, v.now())
 	return c, nil
 }
 
 // Cached is the cheap path of Verify alone: it knows a token that passed
 // before, has not expired, and whose key the issuer still publishes.
-func (v *Verifier) Cached(token string) (*Caller, bool) {
+func (v *Verifier) Cached(token string) (*identity.Caller, bool) {
 	known := v.cache.get(token)
 	if known == nil {
 		return nil, false

@@ -1,8 +1,10 @@
-package identity
+package oauth
 
 import (
 	"sync"
 	"time"
+
+	"github.com/masugata-dev/masugata/internal/identity"
 )
 
 // cacheBudget is the most memory, by estimate, that verified tokens may hold.
@@ -10,7 +12,7 @@ const cacheBudget = 24 << 20
 
 // A verdict is a token that passed, with the two things that can undo that.
 type verdict struct {
-	caller  *Caller
+	caller  *identity.Caller
 	expires time.Time
 	key     fingerprint
 	size    int
@@ -63,7 +65,7 @@ func (c *cache) drop(token string) {
 
 // footprint estimates the bytes that an entry holds. The token counts twice,
 // since its claims are kept too.
-func footprint(token string, c *Caller) int {
+func footprint(token string, c *identity.Caller) int {
 	size := 512 + 2*len(token) + 32*len(c.Scopes)
 	for name, values := range c.Claims {
 		size += 96 + len(name) + 32*len(values)

@@ -1,4 +1,4 @@
-package identity_test
+package oauth_test
 
 import (
 	"net/http"
@@ -13,11 +13,12 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/oauth"
 )
 
 const tokenURL = issuerURL + "/token"
 
-var pageClient = identity.LoginConfig{
+var pageClient = oauth.LoginConfig{
 	ClientID:     "page",
 	ClientSecret: "fake-secret",
 	RedirectURL:  "https://mcp.test/approvals/callback",
@@ -31,19 +32,19 @@ type visit struct {
 	answer url.Values // from the issuer
 }
 
-func startAt(l *identity.Login, returnTo string) *httptest.ResponseRecorder {
+func startAt(l *oauth.Login, returnTo string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
 	l.Start(w, httptest.NewRequest(http.MethodGet, "/", nil), returnTo)
 	return w
 }
 
-func start(l *identity.Login) *visit {
+func start(l *oauth.Login) *visit {
 	h := startAt(l, "/approvals/1?a=b").Header()
 	sent := must(url.Parse(h.Get("Location"))).Query()
 	return &visit{must(http.ParseSetCookie(h.Get("Set-Cookie"))), sent, url.Values{"code": {"c"}, "state": sent["state"]}}
 }
 
-func (b *visit) finish(l *identity.Login, w http.ResponseWriter) (identity.Visitor, string, error) {
+func (b *visit) finish(l *oauth.Login, w http.ResponseWriter) (identity.Visitor, string, error) {
 	r := httptest.NewRequest(http.MethodGet, "/approvals/callback?"+b.answer.Encode(), nil)
 	r.AddCookie(b.cookie)
 	return l.Finish(w, r)
@@ -60,7 +61,7 @@ func (b *visit) tokens(s signer, changes object) http.HandlerFunc {
 
 func TestOnlySwitchingAccountsMakesTheIssuerAskAgain(t *testing.T) {
 	run(t, "prompt", func(t *testing.T, m *mock) {
-		l := must(identity.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
+		l := must(oauth.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
 		w := httptest.NewRecorder()
 		l.Switch(w, httptest.NewRequest(http.MethodGet, "/", nil), "/approvals/")
 		switched := must(url.Parse(w.Header().Get("Location"))).Query()
@@ -77,7 +78,7 @@ func TestLogin(t *testing.T) {
 			m.serve(discoveryURL, with(metadata(), object{"token_endpoint_auth_methods_supported": []string{method}}))
 			v := m.verifier(t, entra)
 			synctest.Wait()
-			b := start(must(identity.NewLogin(v, pageClient)))
+			b := start(must(oauth.NewLogin(v, pageClient)))
 			if c := b.cookie; !c.Secure || !c.HttpOnly || c.SameSite != http.SameSiteLaxMode || !strings.HasPrefix(c.Name, "__Host-") {
 				t.Errorf("cookie %v", c)
 			}
@@ -93,7 +94,7 @@ func TestLogin(t *testing.T) {
 				b.tokens(m.signer, object{"sub": "for-page", "oid": "o", "tid": "t"})(w, r)
 			})
 
-			replica, w := must(identity.NewLogin(m.verifier(t, entra), pageClient)), httptest.NewRecorder()
+			replica, w := must(oauth.NewLogin(m.verifier(t, entra), pageClient)), httptest.NewRecorder()
 			who, returnTo, err := b.finish(replica, w)
 			wantErr(t, err, accepted)
 			caller := verify(t, v, m.sign(nil, object{"sub": "for-api", "oid": "o", "tid": "t"}), accepted)
@@ -138,7 +139,7 @@ func TestLoginRefusals(t *testing.T) {
 		"no subject":     {claims: object{"sub": nil}, want: "no subject"},
 	} {
 		run(t, name, func(t *testing.T, m *mock) {
-			l := must(identity.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
+			l := must(oauth.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
 			b := start(l)
 			m.handle(tokenURL, b.tokens(m.signer, c.claims))
 			if c.change != nil {
@@ -155,7 +156,7 @@ func TestLoginRefusals(t *testing.T) {
 
 func TestLoginLimits(t *testing.T) {
 	run(t, "returns only to this server", func(t *testing.T, m *mock) {
-		l := must(identity.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
+		l := must(oauth.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
 		for _, returnTo := range []string{"", "https://other.test", "//other.test", `/\other.test`, "/\t/other.test", `/a/../\other.test`, "/" + strings.Repeat("a", 1024)} {
 			if w := startAt(l, returnTo); w.Code != http.StatusBadRequest {
 				t.Errorf("%q: status %d", returnTo, w.Code)
@@ -164,12 +165,12 @@ func TestLoginLimits(t *testing.T) {
 	})
 	run(t, "issuer down", func(t *testing.T, m *mock) {
 		m.setDown(true)
-		if w := startAt(must(identity.NewLogin(m.verifier(t, identity.Policy{}), pageClient)), "/"); w.Code != http.StatusServiceUnavailable {
+		if w := startAt(must(oauth.NewLogin(m.verifier(t, identity.Policy{}), pageClient)), "/"); w.Code != http.StatusServiceUnavailable {
 			t.Errorf("status %d", w.Code)
 		}
 	})
 	run(t, "few exchanges at once", func(t *testing.T, m *mock) {
-		l := must(identity.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
+		l := must(oauth.NewLogin(m.verifier(t, identity.Policy{}), pageClient))
 		b := start(l)
 		m.handle(tokenURL, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 		var visits sync.WaitGroup
@@ -184,12 +185,12 @@ func TestLoginLimits(t *testing.T) {
 	})
 	run(t, "settings", func(t *testing.T, m *mock) {
 		v := m.verifier(t, identity.Policy{})
-		for want, c := range map[string]identity.LoginConfig{
+		for want, c := range map[string]oauth.LoginConfig{
 			"loopback only":  {ClientID: "page", RedirectURL: "http://mcp.test/callback", Key: pageClient.Key},
 			"page.client_id": {RedirectURL: pageClient.RedirectURL, Key: pageClient.Key},
 			"key":            {ClientID: "page", RedirectURL: pageClient.RedirectURL},
 		} {
-			_, err := identity.NewLogin(v, c)
+			_, err := oauth.NewLogin(v, c)
 			wantErr(t, err, want)
 		}
 	})
