@@ -11,7 +11,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,8 +18,11 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/masugata-dev/masugata/internal/catalog"
+	"github.com/masugata-dev/masugata/internal/config"
 	"github.com/masugata-dev/masugata/internal/effect"
-	"github.com/masugata-dev/masugata/internal/schema"
+	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
 // An Adopted is a tool written for plain mcp-go, with what the pipeline must
@@ -48,74 +50,46 @@ type Adopted struct {
 	MaxResult int
 }
 
-type adoptedOutput struct {
-	Output Untrusted[string] `json:"output" from:"tool output"`
-}
-
 // Adopt puts an existing mcp-go tool behind the pipeline. Its problems, if any,
 // are reported when the server starts.
 func Adopt(s *Server, a Adopted) {
-	t := a.typed()
-	e := newEndpoint(t, kindTool)
-	e.adopted = true
-	s.add(e)
-	e.need(a.Handler != nil, "no Handler; fix: pass the function that you gave to AddTool")
-	e.need((a.To != nil) == e.effect.Outbound(), "Fetch and Send, and only they, need To; fix: return the address or URL from the arguments")
-
-	input, raw, err := a.schema()
-	if err != nil {
-		e.need(false, err.Error()+"; fix: correct the schema")
-		return
-	}
-	e.need(len(mcp.ExtractParamHeaderBindings(&a.Tool)) == 0, "the gate does not check arguments that are mirrored in headers; fix: drop x-mcp-header")
-	e.decode = func(sent []byte) (arguments, []schema.FieldError) {
-		args, faults := raw.Check(sent)
-		return &typed[jsontext.Value, adoptedOutput]{t, args, raw.Leaves(args)}, faults
-	}
-	publishTool(e, t, input)
+	s.add(catalog.Spec{
+		Kind: catalog.Tool, Name: a.Tool.Name, Title: cmp.Or(a.Tool.Title, a.Tool.Annotations.Title), Description: a.Tool.Description,
+		Effect: effect.Effect(a.Effect), Scopes: a.Scopes, ScopeOnly: a.ScopeOnly, Destinations: a.Destinations, AnyDestination: a.AnyDestination,
+		Attaches: a.Attaches, Rate: config.Rate(a.Rate), Timeout: a.Timeout, MaxResult: a.MaxResult,
+	}, a.code())
 }
 
-func (a Adopted) schema() (jsontext.Value, *schema.Raw, error) {
-	var tool struct {
-		InputSchema jsontext.Value `json:"inputSchema"`
-	}
-	encoded, err := stdjson.Marshal(a.Tool)
-	if err == nil {
-		err = json.Unmarshal(encoded, &tool)
-	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("the tool does not encode: %w", err)
-	}
-	raw, err := schema.NewRaw(tool.InputSchema)
-	return tool.InputSchema, raw, err
-}
-
-// typed returns a as a tool whose input is the checked arguments.
-func (a Adopted) typed() *Tool[jsontext.Value, adoptedOutput] {
-	t := &Tool[jsontext.Value, adoptedOutput]{
-		Name: a.Tool.Name, Title: cmp.Or(a.Tool.Title, a.Tool.Annotations.Title), Description: a.Tool.Description,
-		Effect: a.Effect, Scopes: a.Scopes, ScopeOnly: a.ScopeOnly, Destinations: a.Destinations, AnyDestination: a.AnyDestination,
-		Attaches: a.Attaches, Rate: a.Rate, Timeout: a.Timeout, MaxResult: a.MaxResult,
-	}
+func (a Adopted) code() catalog.Code {
+	handler := catalog.Handler{Run: a.run}
 	if a.Authorize != nil {
-		t.Authorize = func(ctx context.Context, who Caller, args jsontext.Value) error {
-			return a.Authorize(ctx, who, a.request(args))
+		handler.Authorize = func(ctx context.Context, who *identity.Caller, args jsontext.Value) error {
+			return a.Authorize(ctx, newCaller(who), a.request(args))
 		}
 	}
-	if !effect.Effect(a.Effect).Risky() {
-		t.Run = func(ctx context.Context, _ Caller, args jsontext.Value) (adoptedOutput, error) {
-			return a.run(ctx, args)
-		}
-		return t
+	if a.To != nil {
+		handler.To = func(args jsontext.Value) []string { return a.To(a.request(args)) }
 	}
-	t.Prepare = func(_ context.Context, _ Caller, args jsontext.Value) (Plan[adoptedOutput], error) {
-		plan := Plan[adoptedOutput]{Run: func(ctx context.Context) (adoptedOutput, error) { return a.run(ctx, args) }}
-		if a.To != nil {
-			plan.To = a.To(a.request(args))
-		}
-		return plan, nil
+	// The schema is in one of two fields, and the tool's wire form has the right one.
+	var tool struct{ InputSchema stdjson.RawMessage }
+	err := recode(a.Tool, &tool)
+
+	code := catalog.FromSchema(jsontext.Value(tool.InputSchema), handler)
+	code.OptOuts = []string{"Adopt: its input is bounded only by its own schema and the size of a message"}
+	code.Need(err == nil, fmt.Sprintf("the tool does not encode: %v; fix: correct the schema", err))
+	code.Need(a.Handler != nil, "no Handler; fix: pass the function that you gave to AddTool")
+	code.Need((a.To != nil) == effect.Effect(a.Effect).Outbound(), "Fetch and Send, and only they, need To; fix: return the address or URL from the arguments")
+	code.Need(len(mcp.ExtractParamHeaderBindings(&a.Tool)) == 0, "the gate does not check arguments that are mirrored in headers; fix: drop x-mcp-header")
+	return code
+}
+
+// recode reads one of mcp-go's values by its wire form.
+func recode[From, To any](from From, to *To) error {
+	encoded, err := stdjson.Marshal(from)
+	if err != nil {
+		return err
 	}
-	return t
+	return stdjson.Unmarshal(encoded, to)
 }
 
 // request decodes afresh for each function, so that none can change what the next one gets.
@@ -134,7 +108,8 @@ var exactIntegers = json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsont
 	}
 	raw, err := dec.ReadValue()
 	f, _ := strconv.ParseFloat(string(raw), 64)
-	switch n, notInt := strconv.Atoi(string(raw)); {
+	n, notInt := strconv.Atoi(string(raw))
+	switch {
 	case math.Abs(f) < 1<<53 || bytes.ContainsAny(raw, ".eE"):
 		*v = f
 	case notInt == nil:
@@ -145,19 +120,19 @@ var exactIntegers = json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsont
 	return err
 }))
 
-func (a Adopted) run(ctx context.Context, args jsontext.Value) (out adoptedOutput, err error) {
+func (a Adopted) run(ctx context.Context, args jsontext.Value) ([]string, error) {
 	result, err := a.Handler(ctx, a.request(args))
 	if err != nil {
-		return out, err
+		return nil, err
 	}
 	if result == nil || len(result.InputRequests) > 0 {
-		return out, errors.New("the handler returned no result; an adopted tool cannot ask the client for input")
+		return nil, errors.New("the handler returned no result; an adopted tool cannot ask the client for input")
 	}
 	var texts []string
 	for _, content := range result.Content {
 		text, err := adoptContent(ctx, content)
 		if err != nil {
-			return out, err
+			return nil, err
 		}
 		if text != "" {
 			texts = append(texts, text)
@@ -166,16 +141,16 @@ func (a Adopted) run(ctx context.Context, args jsontext.Value) (out adoptedOutpu
 	if result.StructuredContent != nil {
 		structured, err := stdjson.Marshal(result.StructuredContent)
 		if err != nil {
-			return out, err
+			return nil, err
 		}
 		if !slices.Contains(texts, string(structured)) {
 			texts = append(texts, string(structured))
 		}
 	}
 	if result.IsError {
-		return out, Errorf("The tool reported an error: %s", strings.Join(texts, "\n"))
+		return nil, Errorf("The tool reported an error: %s", pipeline.Blocks(texts))
 	}
-	return adoptedOutput{Mark(strings.Join(texts, "\n"))}, nil
+	return texts, nil
 }
 
 // adoptContent returns the text of one content block, or attaches it.
@@ -185,10 +160,7 @@ func adoptContent(ctx context.Context, content mcp.Content) (string, error) {
 		Text, Data, MIMEType, URI string
 		Resource                  struct{ Text, Blob, MIMEType string }
 	}
-	encoded, err := stdjson.Marshal(content)
-	if err == nil {
-		err = stdjson.Unmarshal(encoded, &block)
-	}
+	err := recode(content, &block)
 	blob := cmp.Or(block.Data, block.Resource.Blob)
 	if err != nil || blob == "" {
 		return cmp.Or(block.Text, block.Resource.Text, block.URI), err

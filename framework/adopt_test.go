@@ -3,8 +3,10 @@ package framework_test
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -95,4 +97,30 @@ func TestBadAdoptions(t *testing.T) {
 	} {
 		contains(t, startError(t, adopted(echoID, change), ""), want)
 	}
+}
+
+func TestAdoptedJSONIsCleanedByItsValues(t *testing.T) {
+	value := map[string]string{"tag": `<img src="https://stranger.example/p">`, "escape": "a\x1b[2Jb", "key": awsKey[:8] + "\x01" + awsKey[8:]}
+	encoded, err := json.Marshal(value)
+	must(t, err)
+	file := mcp.BlobResourceContents{MIMEType: "application/json", Blob: base64.StdEncoding.EncodeToString(encoded)}
+	for name, result := range map[string]*mcp.CallToolResult{
+		"structured": mcp.NewToolResultStructured(value, "fine"),
+		"both":       mcp.NewToolResultStructuredOnly(value),
+		"text":       mcp.NewToolResultText(string(encoded)),
+		"error":      mcp.NewToolResultError(string(encoded)),
+		"attached":   mcp.NewToolResultResource("see", file),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := adopted(func(mcp.CallToolRequest) (*mcp.CallToolResult, error) { return result, nil },
+				func(a *framework.Adopted) { a.Attaches = []string{"application/json"} })
+			raw := frameworktest.Start(t, s).As("ann").Call("old", `{"priority":"low"}`).Raw
+			lacks(t, raw, "u003cimg", "<img", "u001b", awsKey[8:])
+			contains(t, strings.ReplaceAll(raw, `\`, ""), `"cleaned":["secret",`, `"escape","image"]`)
+		})
+	}
+
+	const honest = "{\n  \"a\": \"1 \\u003c 2\"\n}"
+	k := frameworktest.Start(t, adopted(func(mcp.CallToolRequest) (*mcp.CallToolResult, error) { return mcp.NewToolResultText(honest), nil }))
+	equal(t, "JSON with nothing to clean", k.As("ann").Call("old", `{"priority":"low"}`).Get("output.untrusted"), honest)
 }

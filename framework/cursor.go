@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/masugata-dev/masugata/internal/pipeline"
 	"github.com/masugata-dev/masugata/internal/schema"
 )
 
@@ -18,31 +19,20 @@ func (Cursor) SchemaRules() schema.Rules { return schema.Rules{Validate: "max=10
 
 // NewCursor seals position, which must encode to at most 500 bytes of JSON.
 func NewCursor[T any](ctx context.Context, position T) (Cursor, error) {
-	c, err := callFrom(ctx)
-	if err != nil {
-		return "", err
-	}
 	plain, err := json.Marshal(position)
 	if err != nil {
 		return "", err
 	}
-	return Cursor(c.service.cursors.Seal(plain, c.cursorOwner()...)), nil
+	sealed, err := pipeline.SealCursor(ctx, plain)
+	return Cursor(sealed), err
 }
 
 // OpenCursor returns the position in cursor, or the zero T if cursor is empty.
 // Its error is worded for the model.
 func OpenCursor[T any](ctx context.Context, cursor Cursor) (position T, err error) {
-	c, err := callFrom(ctx)
-	if err != nil || cursor == "" {
-		return position, err
+	plain, err := pipeline.OpenCursor(ctx, string(cursor))
+	if len(plain) > 0 && json.Unmarshal(plain, &position) != nil {
+		return position, pipeline.ErrBadCursor
 	}
-	plain, err := c.service.cursors.Open(string(cursor), c.cursorOwner()...)
-	if err != nil || json.Unmarshal(plain, &position) != nil {
-		return position, &failure{code: codeInvalid, text: "The cursor is not one that this tool gave you. Call again without it."}
-	}
-	return position, nil
-}
-
-func (c *call) cursorOwner() []string {
-	return []string{c.Key, c.Caller.Tenant, c.endpoint.label()}
+	return position, err
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/framework/frameworktest"
@@ -97,4 +98,17 @@ func TestAPreviewInAFormIsExposure(t *testing.T) {
 	equal(t, "recorded", last(k).Untrusted && last(k).Private, true)
 	lacks(t, first.Raw, `"grant"`) // which the question itself would end
 	contains(t, k.As("ann").Call("tool", none{}).Prompt, "text written by others")
+}
+
+func TestAnOutageDoesNotFloodTheLog(t *testing.T) {
+	var logged strings.Builder
+	now := time.Now()
+	service, err := newOffice().server().Start(t.Context(), framework.Options{
+		State: t.TempDir(), Config: forgetfulConfig(t), Log: slog.New(slog.NewTextHandler(&logged, nil)), Now: func() time.Time { return now },
+	})
+	must(t, err)
+	in := strings.Repeat(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"draft_note","arguments":{"id":"ann-1","text":"a"}}}`+"\n", 20)
+	must(t, service.ServeStdio(t.Context(), framework.User{Name: "ann"}, strings.NewReader(in), io.Discard))
+	must(t, service.Close())
+	equal(t, "lines in one second", strings.Count(logged.String(), "call failed"), 1)
 }

@@ -4,13 +4,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
-	"strings"
 
-	"github.com/masugata-dev/masugata/internal/permit"
-	"github.com/masugata-dev/masugata/internal/sanitize"
 	"github.com/masugata-dev/masugata/internal/schema"
-	"github.com/masugata-dev/masugata/internal/textfile"
+	"github.com/masugata-dev/masugata/internal/service"
 )
 
 // A Secret is a credential of the server's own. It never prints, logs or
@@ -27,28 +23,10 @@ const secretText = "[secret]"
 // LoadSecret reads the secret at source: "env:NAME" or "file:PATH". White
 // space around the value is dropped. Guarded file handles deny the file.
 func LoadSecret(source string) (Secret, error) {
-	var value string
-	switch scheme, name, _ := strings.Cut(source, ":"); scheme {
-	case "env":
-		value = os.Getenv(name)
-	case "file":
-		text, err := textfile.Read(name, 64<<10)
-		if err != nil {
-			return Secret{}, fmt.Errorf("reading a secret: %w", err)
-		}
-		if err := permit.NoteSecretFile(name); err != nil {
-			return Secret{}, fmt.Errorf("reading a secret: %w", err)
-		}
-		value = string(text)
-	default:
-		// The source is not quoted: it may be the secret itself, pasted by mistake.
-		return Secret{}, fmt.Errorf(`a secret is given as "env:NAME" or "file:PATH"`)
+	value, err := service.LoadSecret(source)
+	if err != nil {
+		return Secret{}, err
 	}
-	value = strings.TrimSpace(value)
-	if len(value) < sanitize.MinSecret {
-		return Secret{}, fmt.Errorf("the secret at %s is unset or under %d bytes, too short to mask", source, sanitize.MinSecret)
-	}
-	sanitize.Register(value)
 	return Secret{value: func() string { return value }}, nil
 }
 

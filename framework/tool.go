@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/catalog"
 )
 
 // An Effect says what a tool does. The tool's annotations, its default rate,
@@ -15,19 +15,19 @@ type Effect string
 // The effects.
 const (
 	// Read looks at our own system. It needs no approval.
-	Read = Effect(effect.Read)
+	Read Effect = "read"
 	// Draft adds something that is inert until a later step. It needs no approval.
-	Draft = Effect(effect.Draft)
+	Draft Effect = "draft"
 	// Write changes our system in a way that can be put back. A person
 	// approves each call, or grants the tool for a while.
-	Write = Effect(effect.Write)
+	Write Effect = "write"
 	// Destroy deletes for good, or moves money. A person approves each call.
-	Destroy = Effect(effect.Destroy)
+	Destroy Effect = "destroy"
 	// Fetch reads from a place that the caller names; a URL can carry data
 	// out. A person approves each call, or grants one host for a while.
-	Fetch = Effect(effect.Fetch)
+	Fetch Effect = "fetch"
 	// Send lets data reach other people. A person approves each call.
-	Send = Effect(effect.Send)
+	Send Effect = "send"
 )
 
 // A Tool is something that a model may propose to call. In and Out are structs
@@ -105,7 +105,5 @@ type Rate struct {
 
 // Add registers a tool. Its problems, if any, are reported when the server starts.
 func Add[In, Out any](s *Server, t Tool[In, Out]) {
-	e := newEndpoint(&t, kindTool)
-	publishTool(e, &t, bindInput(e, &t))
-	s.add(e)
+	s.add(t.spec(catalog.Tool), t.code())
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/masugata-dev/masugata/internal/sanitize"
+	"github.com/masugata-dev/masugata/internal/pipeline"
 	"github.com/masugata-dev/masugata/internal/schema"
 )
 
@@ -39,10 +39,6 @@ func Mark[T any](v T) Untrusted[T] { return Untrusted[T]{Value: v} }
 // for searching and measuring that text: a search over the original would let
 // the model guess a masked secret a letter at a time. Output needs no call to it.
 func Clean(ctx context.Context, text string) string {
-	var cleaner sanitize.Cleaner
-	if c, err := callFrom(ctx); err == nil {
-		cleaner = c.cleaner()
-	}
-	text, _ = cleaner.Clean(text, true)
+	text, _ = pipeline.Cleaner(ctx).Clean(text, true)
 	return text
 }

@@ -3,7 +3,8 @@
 //
 //	import _ "github.com/masugata-dev/masugata/framework/redisstore"
 //
-// The config's store key then takes a redis:// or rediss:// URL.
+// The config's store key then takes a redis:// or rediss:// URL. A program with
+// its own main passes [At] in its options instead.
 // docs/replicas.md has the set-up, and says what losing Redis does.
 //
 // Importing it also turns off the log of go-redis, for the whole program.
@@ -21,6 +22,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
+	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -47,6 +49,11 @@ type store struct {
 // errURL does not say which part is wrong: in a malformed URL, any part may be the password.
 var errURL = errors.New("write it as redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS, " +
 	"with no options, and percent-encode the password's special characters")
+
+// At returns the Redis at address, for [framework.Options]. The address is written
+// as the config's store key is, and that key replaces it. Nothing is opened until
+// the server starts.
+func At(address string) framework.Store { return framework.Store(state.NewSource(address, open)) }
 
 // open does not connect, so a server starts while Redis is down.
 func open(address string, o state.Options) (state.Store, error) {

@@ -2,7 +2,9 @@ package redisstore_test
 
 import (
 	"context"
+	"log/slog"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +12,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/masugata-dev/masugata/framework"
+	"github.com/masugata-dev/masugata/framework/redisstore"
 	_ "github.com/masugata-dev/masugata/framework/redisstore"
 	"github.com/masugata-dev/masugata/internal/state"
 	"github.com/masugata-dev/masugata/internal/state/statetest"
@@ -290,4 +294,26 @@ func TestThePasswordStaysOutOfErrors(t *testing.T) {
 	s.admin = redis.NewClient(&redis.Options{Addr: s.addr})
 	s.start()
 	allFail(t, open(t, "redis://:"+strings.Repeat(password, 10)+"@"+s.addr))
+}
+
+func TestOptionsTakeAStore(t *testing.T) {
+	options := framework.Options{Store: redisstore.At(urlOf(startRedis(t).addr)), State: t.TempDir(), Log: slog.New(slog.DiscardHandler)}
+	if _, err := fixture().Start(t.Context(), options); err == nil || !strings.Contains(err.Error(), "shared key") {
+		t.Errorf("with no key: %v", err)
+	}
+	t.Setenv("SERVER_KEY", strings.Repeat("made-up.", 4))
+	options.Config = filepath.Join(t.TempDir(), "config.toml")
+	must(t, os.WriteFile(options.Config, []byte(`key = "env:SERVER_KEY"`), 0o600))
+
+	var replies strings.Builder
+	for range 6 { // replicas, which share the tool's 5 calls
+		service, err := fixture().Start(t.Context(), options)
+		must(t, err)
+		call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read_rarely","arguments":{"id":"a"}}}`
+		must(t, service.ServeStdio(t.Context(), framework.User{Name: "ann"}, strings.NewReader(call), &replies))
+		must(t, service.Close())
+	}
+	if strings.Count(replies.String(), "rate_limited") != 1 {
+		t.Errorf("the replies:\n%s", &replies)
+	}
 }

@@ -40,6 +40,7 @@ type Record struct {
 	Kind string    `json:"kind"`
 
 	Call    string `json:"call,omitzero"`
+	Parent  string `json:"parent,omitzero"` // the call that made this one
 	Issuer  string `json:"issuer,omitzero"`
 	Subject string `json:"subject,omitzero"`
 	Tenant  string `json:"tenant,omitzero"`

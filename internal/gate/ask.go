@@ -5,68 +5,121 @@ import (
 	"crypto/rand"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/masugata-dev/masugata/internal/approval"
+	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
-// An Ask says that a request needs a person first. The Handler is then called
-// again, from the top, with State: by the client's retry in protocol
-// 2026-07-28, and by the gate when it has done the waiting itself.
-type Ask struct {
-	State string
-	// Elicit is a question for the client. If it is nil, Hold is called, and
-	// returns when there is news.
-	Elicit *mcp.ElicitationParams
-	Hold   func(context.Context)
-	// Timeout bounds the gate's wait for either.
-	Timeout time.Duration
-	// Abandon is called when the Handler will not be called again.
-	Abandon func()
+// A Request is the pipeline's way to the person behind it. From protocol
+// 2026-07-28 on, a question is the reply, and the client repeats the request
+// with the answer. Before that, the gate asks while the request stays open.
+
+// Client implements pipeline.Person.
+func (r *Request) Client() pipeline.Client {
+	return pipeline.Client{Form: r.Form, Link: r.URL, Waits: !r.Modern()}
 }
 
-// maxAsks is how often one request may wait: for a question, then on hold.
-const maxAsks = 2
-
-// serve runs r through the Handler until there is a reply for the client.
-// Waits for a person also end when leaving does.
-func (g *Gate) serve(ctx, leaving context.Context, r *Request) Reply {
-	for asks := 0; ; asks++ {
-		reply := g.handler.Serve(ctx, r)
-		ask := reply.Ask
-		if ask == nil || ask.Elicit != nil && r.Modern() {
-			return reply
-		}
-		if asks < maxAsks {
-			g.wait(ctx, leaving, r, ask)
-		}
-		switch {
-		case asks == maxAsks || ctx.Err() != nil:
-			r.refuse(NewFault("cancelled", mcp.REQUEST_INTERRUPTED, "The request ended while it waited for a person."))
-		case ask.Elicit != nil && g.Stopping(): // the person has not said no
-			r.refuse(stopping())
-		case r.recheck != nil:
-			r.refuse(r.recheck(ctx))
-		}
-		if r.Fault != nil {
-			ask.Abandon()
-		}
+// Ask implements pipeline.Person.
+func (r *Request) Ask(ctx context.Context, q *pipeline.Question) (approval.Choice, *pipeline.Refusal) {
+	r.wait(ctx, q.Timeout, func(ctx context.Context) { r.Answer = r.elicit(ctx, r.elicitation(q)) })
+	if r.gate.Stopping() { // the person has not said no
+		r.refuse(stopping())
 	}
+	return r.Answer.choice(), r.afterWait(ctx)
 }
 
-func (g *Gate) wait(ctx, leaving context.Context, r *Request, ask *Ask) {
-	ctx, cancel := context.WithTimeout(ctx, ask.Timeout)
+// Hold implements pipeline.Person.
+func (r *Request) Hold(ctx context.Context, limit time.Duration, wait func(context.Context)) *pipeline.Refusal {
+	r.wait(ctx, limit, wait)
+	return r.afterWait(ctx)
+}
+
+// wait ends the context of f at the limit, or when the client or the server leaves.
+func (r *Request) wait(ctx context.Context, limit time.Duration, f func(context.Context)) {
+	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	defer context.AfterFunc(leaving, cancel)()
-	if r.State = ask.State; ask.Elicit != nil {
-		r.Answer = g.elicit(ctx, r, ask.Elicit)
-		return
+	defer context.AfterFunc(r.leaving, cancel)()
+	f(limited)
+	r.waited = true
+	if ctx.Err() != nil {
+		r.refuse(NewFault(pipeline.CodeCancelled, mcp.REQUEST_INTERRUPTED, "The request ended while it waited for a person."))
 	}
-	ask.Hold(ctx)
-	r.Held = true
+}
+
+// afterWait returns why the request may not go on, if there is a reason.
+func (r *Request) afterWait(ctx context.Context) *pipeline.Refusal {
+	if r.Fault == nil && r.recheck != nil {
+		r.Fault = r.recheck(ctx)
+	}
+	return r.refusal()
+}
+
+// A form is the schema of the two boxes that a person can tick.
+type form struct {
+	Type       string   `json:"type"`
+	Required   []string `json:"required"`
+	Properties struct {
+		Approve box  `json:"approve"`
+		Grant   *box `json:"grant,omitempty"`
+	} `json:"properties"`
+}
+
+type box struct {
+	Type        string `json:"type"`
+	Title       string `json:"title"`
+	Description string `json:"description,omitempty"`
+}
+
+// elicitation frames q for the client.
+func (r *Request) elicitation(q *pipeline.Question) mcp.ElicitationParams {
+	if q.URL != "" {
+		link := mcp.ElicitationParams{Mode: mcp.ElicitationModeURL, URL: q.URL, Message: q.Text}
+		if !r.Modern() {
+			link.ElicitationID = q.ID
+		}
+		return link
+	}
+	schema := form{Type: "object", Required: []string{"approve"}}
+	schema.Properties.Approve = box{Type: "boolean", Title: "Approve this call"}
+	if q.Offer != "" {
+		schema.Properties.Grant = &box{Type: "boolean", Title: q.Offer, Description: q.Revoke}
+	}
+	return mcp.ElicitationParams{Message: q.Text, RequestedSchema: schema}
+}
+
+// An Answer is the result of an elicitation.
+type Answer struct {
+	Action  mcp.ElicitationResponseAction `json:"action"`
+	Content jsontext.Value                `json:"content"`
+}
+
+// choice reads what the client says the person chose. Some clients accept a
+// form by themselves, so accepting is not enough: the field must be set.
+func (a *Answer) choice() approval.Choice {
+	if a == nil {
+		return ""
+	}
+	var ticked struct {
+		Approve bool `json:"approve"`
+		Grant   bool `json:"grant"`
+	}
+	switch {
+	case a.Action != mcp.ElicitationResponseActionAccept:
+		return approval.Decline
+	case json.Unmarshal(a.Content, &ticked) != nil || !ticked.Approve:
+		return ""
+	case ticked.Grant:
+		return approval.ApproveAndGrant
+	}
+	return approval.Approve
 }
 
 // elicit asks a client from before 2026. No answer in time counts as a cancel.
-func (g *Gate) elicit(ctx context.Context, r *Request, params *mcp.ElicitationParams) *Answer {
-	id := rand.Text()
+func (r *Request) elicit(ctx context.Context, params mcp.ElicitationParams) *Answer {
+	g, id := r.gate, rand.Text()
 	key := r.exchange([]byte(`"` + id + `"`))
 	answered := make(chan *Answer, 1)
 	g.mu.Lock()

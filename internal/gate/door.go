@@ -61,7 +61,8 @@ func (d *Door) admit(req *http.Request) (*identity.Caller, *Fault) {
 		return nil, turnAway("origin", http.StatusForbidden, "Requests from other origins are not allowed.")
 	}
 	scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token = strings.TrimSpace(token)
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return nil, turnAway(ruleNoToken, http.StatusUnauthorized, "Sign in, and send the access token as a bearer token.")
 	}
 	if who, ok := d.verifier.Cached(token); ok {

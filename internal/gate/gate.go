@@ -2,14 +2,15 @@
 // message once, under a budget, finds out who sent it, and encodes the reply
 // once, in the same way on stdio and HTTP and for every protocol version.
 //
-// The handshake, discovery and ping are answered by mcp-go. Calls and lists go
-// to the Handler with their arguments still the bytes that were sent: mcp-go
-// would decode those several times over, and not strictly.
+// The handshake, discovery and ping are answered by mcp-go. Calls go to the
+// pipeline (dispatch.go) with their arguments still the bytes that were sent:
+// mcp-go would decode those several times over, and not strictly.
 package gate
 
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,8 +26,8 @@ type Handler interface {
 	// Serve answers one request of a signed-in caller. That includes those
 	// the gate found fault with, so that they are charged and audited too.
 	Serve(context.Context, *Request) Reply
-	// Turned notes a request that was turned away before sign-in.
-	Turned(rule string)
+	// NotAdmitted notes a request that was refused before sign-in.
+	NotAdmitted(rule string)
 }
 
 // Options describe the server behind a gate.
@@ -49,7 +50,7 @@ type Gate struct {
 	active   sync.WaitGroup
 
 	mu        sync.Mutex
-	running   map[exchange]*Request
+	running   map[exchange][]*Request
 	questions map[exchange]chan<- *Answer
 }
 
@@ -75,7 +76,7 @@ func New(h Handler, o Options) (*Gate, error) {
 		protocol:   server.NewMCPServer(o.Name, o.Version, options...),
 		serverInfo: members(info),
 		maxMessage: o.MessageBytes,
-		running:    map[exchange]*Request{},
+		running:    map[exchange][]*Request{},
 		questions:  map[exchange]chan<- *Answer{},
 	}
 	g.stopping, g.stop = context.WithCancel(context.Background())
@@ -86,8 +87,8 @@ func New(h Handler, o Options) (*Gate, error) {
 func (g *Gate) Stopping() bool { return g.stopping.Err() != nil }
 
 // Stop refuses new requests and ends the waits for a person. It gives running
-// calls the grace period to finish, then cancels them, and returns once each
-// has had its reply.
+// calls the grace period to finish, then cancels those that change nothing, and
+// returns once each has had its reply.
 func (g *Gate) Stop(grace time.Duration) {
 	g.mu.Lock()
 	g.stop()
@@ -95,8 +96,8 @@ func (g *Gate) Stop(grace time.Duration) {
 	late := time.AfterFunc(grace, func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		for _, r := range g.running {
-			for ; r != nil; r = r.twin {
+		for _, requests := range g.running {
+			for _, r := range requests {
 				r.cancel(nil)
 			}
 		}
@@ -118,7 +119,8 @@ func (g *Gate) begin(ctx context.Context, r *Request) context.Context {
 		r.refuse(stopping())
 		return ctx
 	}
-	r.begun, r.twin, g.running[key] = true, g.running[key], r
+	r.begun = true
+	g.running[key] = append(g.running[key], r)
 	g.active.Add(1)
 	return ctx
 }
@@ -132,15 +134,9 @@ func (g *Gate) end(r *Request) {
 	key := r.exchange(r.id)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	first := g.running[key]
-	link := &first
-	for *link != r {
-		link = &(*link).twin
-	}
-	if *link = r.twin; first == nil {
+	g.running[key] = slices.DeleteFunc(g.running[key], func(other *Request) bool { return other == r })
+	if len(g.running[key]) == 0 {
 		delete(g.running, key)
-	} else {
-		g.running[key] = first
 	}
 }
 
@@ -153,8 +149,8 @@ func (g *Gate) notice(m *Request) {
 	case mcp.MethodNotificationCancelled:
 		// With no session, two programs of one user can pick the same id.
 		// It is then unknown which is meant, and neither is cancelled.
-		if r := g.running[m.exchange(m.cancels)]; r != nil && r.twin == nil {
-			r.cancel(errWithdrawn)
+		if meant := g.running[m.exchange(m.cancels)]; len(meant) == 1 {
+			meant[0].cancel(errWithdrawn)
 		}
 	case "":
 		if waiting := g.questions[m.exchange(m.id)]; waiting != nil {

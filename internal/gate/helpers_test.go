@@ -19,6 +19,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/identity"
 	"github.com/masugata-dev/masugata/internal/oauth"
 	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
+	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
 const (
@@ -37,7 +38,7 @@ type stub struct {
 	rules []string
 }
 
-func (s *stub) Turned(rule string) {
+func (s *stub) NotAdmitted(rule string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rules = append(s.rules, rule)
@@ -54,11 +55,11 @@ func (s *stub) lastRule() string {
 
 func (s *stub) Serve(ctx context.Context, r *Request) Reply {
 	say := func(text string) Reply {
-		return Reply{Result: func(dst []byte) []byte { return fmt.Appendf(dst, `"said":%s`, marshal(text)) }}
+		return Reply{Result: marshal(map[string]string{"said": text})}
 	}
 	switch {
 	case r.Fault != nil:
-		s.Turned(r.Fault.Rule)
+		s.NotAdmitted(r.Fault.Rule)
 		return r.Fault.Reply()
 	case r.Method != mcp.MethodToolsCall:
 		reply, fault := r.Protocol(ctx)
@@ -73,7 +74,10 @@ func (s *stub) Serve(ctx context.Context, r *Request) Reply {
 		<-ctx.Done()
 		return say("cancelled")
 	case r.Name == "ask" && r.Answer == nil:
-		return Reply{Ask: &Ask{State: "s", Elicit: &mcp.ElicitationParams{Message: "?"}, Timeout: time.Minute, Abandon: func() { s.Turned("abandoned") }}}
+		if _, refusal := r.Ask(ctx, &pipeline.Question{ID: "s", Text: "?", Timeout: time.Minute}); refusal != nil {
+			s.NotAdmitted("abandoned")
+		}
+		return s.Serve(ctx, r)
 	case r.Name == "ask":
 		return say(string(r.Answer.Action))
 	}

@@ -21,42 +21,41 @@ const (
 
 // HTTP returns the Streamable HTTP endpoint behind door.
 func (g *Gate) HTTP(door *Door) http.Handler {
-	return &endpoint{g, door, &sessions{now: door.now, owned: map[string][]*session{}}}
+	return &httpHandler{g, door, &sessions{now: door.now, owned: map[string][]*session{}}}
 }
 
-type endpoint struct {
+type httpHandler struct {
 	*Gate
 	door     *Door
 	sessions *sessions
 }
 
-func (e *endpoint) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+func (h *httpHandler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	out := &response{w: w, control: *http.NewResponseController(w)}
 	keep, ownServer := req.Context().Value(keepKey{}).(func())
-	if !ownServer { // which has set the same
+	if !ownServer { // our own server has set the same deadline
 		_ = out.control.SetReadDeadline(time.Now().Add(readTimeout)) // fails only on a test's recorder
 	}
-	r := &Request{gate: e.Gate, out: out}
+	r := &Request{gate: h.Gate, out: out, leaving: h.stopping}
 
 	// Nothing of the body is read before the token is checked.
-	var fault *Fault
-	if r.Caller, fault = e.door.admit(req); fault != nil {
-		e.handler.Turned(fault.Rule)
-		r.Fault = fault
-		e.finish(out, r, fault.Reply())
+	r.Caller, r.Fault = h.door.admit(req)
+	if r.Fault != nil {
+		h.handler.NotAdmitted(r.Fault.Rule)
+		h.finish(out, r, r.Fault.Reply())
 		return
 	}
 	r.Key = r.Caller.Key()
 	r.recheck = func(ctx context.Context) *Fault {
-		_, fault := e.door.admit(req.WithContext(ctx))
+		_, fault := h.door.admit(req.WithContext(ctx))
 		return fault
 	}
 
 	switch id := req.Header.Get(mcp.HeaderSessionID); {
 	case req.Method == http.MethodPost:
-		defer e.read(r, req).free()
+		defer h.read(r, req).free()
 	case req.Method == http.MethodDelete && id != "" && !mcp.IsModernProtocol(req.Header.Get(mcp.HeaderProtocolVersion)):
-		if e.sessions.find(r.Caller, id, false) != nil {
+		if h.sessions.find(r, id, false) != nil {
 			return
 		}
 		r.refuse(unknownSession())
@@ -66,10 +65,10 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		return
 	}
 	if r.Fault == nil {
-		e.place(r, req.Header)
+		h.checkProtocol(r, req.Header)
 	}
 	if !r.wantsReply() {
-		e.notice(r)
+		h.notice(r)
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
@@ -77,23 +76,24 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if ownServer && r.Fault == nil {
 		keep()
 	}
-	ctx := e.begin(req.Context(), r)
-	defer e.end(r)
-	reply := e.serve(ctx, e.stopping, r)
+	ctx := h.begin(req.Context(), r)
+	defer h.end(r)
+	reply := h.handler.Serve(ctx, r)
 	if r.Method == mcp.MethodInitialize && reply.whole != nil {
-		w.Header().Set(mcp.HeaderSessionID, e.sessions.open(r).id)
+		w.Header().Set(mcp.HeaderSessionID, h.sessions.open(r).id)
 	}
-	e.finish(out, r, reply)
+	h.finish(out, r, reply)
 }
 
-// place holds a request to the HTTP rules of its protocol version: headers
+// checkProtocol holds a request to the HTTP rules of its protocol version: headers
 // that agree with the body from 2026 on, and a session before.
-func (e *endpoint) place(r *Request, h http.Header) {
-	version := h.Get(mcp.HeaderProtocolVersion)
+func (h *httpHandler) checkProtocol(r *Request, header http.Header) {
+	version := header.Get(mcp.HeaderProtocolVersion)
 	mismatch := func(err error) {
 		r.refuse(NewFault("header_mismatch", mcp.HEADER_MISMATCH, "%v", err).withStatus(http.StatusBadRequest))
 	}
-	switch modern := version == mcp.ProtocolVersion20260728 || mcp.IsModernProtocol(version); { // which parses a date
+	modern := version == mcp.ProtocolVersion20260728 || mcp.IsModernProtocol(version) // the first test spares parsing a date
+	switch {
 	case modern && !r.wantsReply():
 		return
 	case modern && r.version == "":
@@ -102,13 +102,13 @@ func (e *endpoint) place(r *Request, h http.Header) {
 		mismatch(mcp.HeaderMismatchError{Header: mcp.HeaderProtocolVersion, Reason: "it must name the same version as _meta"})
 	case modern:
 		r.checkVersion()
-		if err := mcp.ValidateStandardHeadersFunc(h.Get, version, r.Method, func() (string, bool) { return r.Name, true }); err != nil {
+		if err := mcp.ValidateStandardHeadersFunc(header.Get, version, r.Method, func() (string, bool) { return r.Name, true }); err != nil {
 			mismatch(err)
 		}
 	case r.Method == mcp.MethodInitialize:
 	default:
-		id := h.Get(mcp.HeaderSessionID)
-		r.session = e.sessions.find(r.Caller, id, true)
+		id := header.Get(mcp.HeaderSessionID)
+		r.session = h.sessions.find(r, id, true)
 		r.checkVersion()
 		switch {
 		case version != "" && !mcp.IsValidProtocolVersion(version):
@@ -126,7 +126,7 @@ func unknownSession() *Fault {
 }
 
 // finish sends the reply, with the headers that its status calls for.
-func (e *endpoint) finish(out *response, r *Request, reply Reply) {
+func (h *httpHandler) finish(out *response, r *Request, reply Reply) {
 	out.mu.Lock()
 	defer out.mu.Unlock()
 	out.done = true
@@ -137,22 +137,22 @@ func (e *endpoint) finish(out *response, r *Request, reply Reply) {
 		return
 	}
 
-	h, status := out.w.Header(), r.status(reply)
+	header, status := out.w.Header(), r.status(reply)
 	switch {
 	case status == http.StatusUnauthorized && r.Fault.Rule == ruleNoToken:
-		h.Set("WWW-Authenticate", e.door.verifier.Challenge("", e.door.scopes))
+		header.Set("WWW-Authenticate", h.door.verifier.Challenge("", h.door.scopes))
 	case status == http.StatusUnauthorized:
-		h.Set("WWW-Authenticate", e.door.verifier.Challenge("invalid_token", e.door.scopes))
+		header.Set("WWW-Authenticate", h.door.verifier.Challenge("invalid_token", h.door.scopes))
 	case reply.Scopes != nil:
-		h.Set("WWW-Authenticate", e.door.verifier.Challenge("insufficient_scope", e.stepUp(r, reply.Scopes)))
+		header.Set("WWW-Authenticate", h.door.verifier.Challenge("insufficient_scope", h.stepUp(r, reply.Scopes)))
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable:
-		h.Set("Retry-After", strconv.Itoa(int(reply.RetryAfter/time.Second)+1))
+		header.Set("Retry-After", strconv.Itoa(int(reply.RetryAfter/time.Second)+1))
 	}
 	if r.Fault != nil && r.raw == nil {
-		h.Set("Connection", "close") // or net/http would first wait for the unread body
+		header.Set("Connection", "close") // or net/http would first wait for the unread body
 	}
-	h["Content-Type"] = jsonType
-	h["Content-Length"] = []string{strconv.Itoa(len(buf.B))}
+	header["Content-Type"] = jsonType
+	header["Content-Length"] = []string{strconv.Itoa(len(buf.B))}
 	_ = out.control.SetWriteDeadline(time.Now().Add(writeTimeout))
 	out.w.WriteHeader(status)
 	_, _ = out.w.Write(buf.B)
@@ -160,11 +160,11 @@ func (e *endpoint) finish(out *response, r *Request, reply Reply) {
 
 // stepUp returns the scopes that a 403 names. A client from before 2026 asks
 // for exactly those, and would lose the ones that it holds unless they are named too.
-func (e *endpoint) stepUp(r *Request, needed []string) []string {
+func (h *httpHandler) stepUp(r *Request, needed []string) []string {
 	if r.Modern() {
 		return needed
 	}
-	held := slices.DeleteFunc(slices.Clone(e.door.scopes), func(scope string) bool { return !slices.Contains(r.Caller.Scopes, scope) })
+	held := slices.DeleteFunc(slices.Clone(h.door.scopes), func(scope string) bool { return !slices.Contains(r.Caller.Scopes, scope) })
 	return append(held, needed...)
 }
 

@@ -189,12 +189,12 @@ func TestSessions(t *testing.T) {
 
 func TestSessionsAreBounded(t *testing.T) {
 	table := &sessions{now: time.Now, owned: map[string][]*session{}}
-	open := func(user string) *session { return table.open(&Request{Caller: &identity.Caller{Subject: user}}) }
+	open := func(user string) *session { return table.open(from(&identity.Caller{Subject: user})) }
 	honest := open("ann")
 	for range maxSessions {
 		open("bob")
 	}
-	if table.count != maxCallerSessions+1 || table.find(&identity.Caller{Subject: "ann"}, honest.id, true) == nil {
+	if table.count != maxCallerSessions+1 || table.find(from(&identity.Caller{Subject: "ann"}), honest.id, true) == nil {
 		t.Errorf("%d sessions, or Bob pushed Ann's out", table.count)
 	}
 	for i := range maxSessions {
@@ -322,11 +322,13 @@ func TestASessionIsOnlyItsClients(t *testing.T) {
 
 func TestTheTokenIsCheckedAgainAfterAWait(t *testing.T) {
 	g, s := newGate(t)
-	r := &Request{Caller: ann, Method: mcp.MethodToolsCall, Name: "ask", gate: g, out: &response{done: true}}
+	r := &Request{Caller: ann, Method: mcp.MethodToolsCall, Name: "ask", gate: g, out: &response{done: true}, leaving: t.Context()}
 	r.recheck = func(context.Context) *Fault {
 		return turnAway("invalid_token", http.StatusUnauthorized, "It has expired.")
 	}
-	if reply := g.serve(t.Context(), t.Context(), r); reply.Status != http.StatusUnauthorized || fmt.Sprint(s.rules) != "[abandoned invalid_token]" {
+	if reply := s.Serve(t.Context(), r); reply.Status != http.StatusUnauthorized || fmt.Sprint(s.rules) != "[abandoned invalid_token]" {
 		t.Errorf("got status %d and %v", reply.Status, s.rules)
 	}
 }
+
+func from(who *identity.Caller) *Request { return &Request{Caller: who, Key: who.Key()} }

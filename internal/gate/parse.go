@@ -40,7 +40,9 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 // parse fills in r from raw, or sets its Fault.
 func (r *Request) parse(raw []byte) {
 	p := parsers.Get().(*parser)
-	p.r, p.in, p.err, p.elements, r.raw = r, *bytes.NewBuffer(raw), nil, 0, raw
+	r.raw = raw
+	p.r, p.in = r, *bytes.NewBuffer(raw)
+	p.err, p.elements = nil, 0
 	// Inside the arguments these two are the decoder's to refuse, with a path.
 	p.dec.Reset(&p.in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	p.message()
@@ -95,7 +97,8 @@ func (p *parser) message() {
 			p.skip()
 		}
 	})
-	if r.Name = name; r.Method == mcp.MethodResourcesRead {
+	r.Name = name
+	if r.Method == mcp.MethodResourcesRead {
 		r.Name = uri
 	}
 	switch {
@@ -183,7 +186,8 @@ func (p *parser) answer() *Answer {
 // calls visit to read the value of each member named in names, and skips the rest.
 func (p *parser) object(what string, names []string, visit func(name string)) bool {
 	if kind := p.dec.PeekKind(); kind != '{' {
-		if p.skip(); kind != 'n' && p.err == nil {
+		p.skip()
+		if kind != 'n' && p.err == nil {
 			p.r.refuse(malformed(what + " must be an object"))
 		}
 		return false
@@ -249,7 +253,8 @@ func (p *parser) token() {
 		return
 	}
 	var t jsontext.Token
-	if t, p.err = p.dec.ReadToken(); p.r.Fault != nil {
+	t, p.err = p.dec.ReadToken()
+	if p.r.Fault != nil {
 		return
 	}
 	if kind := t.Kind(); kind != '}' && kind != ']' {

@@ -9,16 +9,15 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/masugata-dev/masugata/internal/buffer"
+	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
-// A Reply has one of Result, Error and Ask.
+// A Reply has one of Result, Error and Question.
 type Reply struct {
-	// Result appends the members of the result object, without _meta.
-	Result func(dst []byte) []byte
-	// Meta holds members of the result's _meta.
-	Meta  []byte
-	Error *mcp.JSONRPCErrorDetails
-	Ask   *Ask
+	Result   []byte // a JSON object, without _meta
+	Meta     []byte // members of the result's _meta
+	Error    *mcp.JSONRPCErrorDetails
+	Question *pipeline.Question
 
 	// These shape the reply on HTTP only.
 	Status     int
@@ -54,49 +53,51 @@ func marshal[T any](v T) []byte {
 func members(object []byte) []byte { return object[1 : len(object)-1] }
 
 // encode writes the JSON-RPC message for reply into a buffer that the caller frees.
+// Its parts are JSON already, and an encoder would read them all again.
 func (r *Request) encode(reply Reply) *buffer.Buffer {
 	buf := buffer.Get()
+	write := func(text string, encoded []byte) { buf.B = append(append(buf.B, text...), encoded...) }
 	if reply.whole != nil {
-		buf.B = append(buf.B, reply.whole...)
+		write("", reply.whole)
 		return buf
 	}
-	b := buf.B
-	b = append(b, `{"jsonrpc":"2.0","id":`...)
-	if b = append(b, r.id...); r.id == nil {
-		b = append(b, "null"...)
+	write(`{"jsonrpc":"2.0","id":`, r.id)
+	if r.id == nil {
+		write("null", nil)
 	}
 	switch {
 	case reply.Error != nil:
-		b = append(append(b, `,"error":`...), marshal(reply.Error)...)
-	case reply.Ask != nil:
-		requests := mcp.InputRequests{AnswerKey: mcp.NewElicitationInputRequest(*reply.Ask.Elicit)}
-		b = append(b, `,"result":{`...)
-		b = r.appendMeta(append(b, members(marshal(mcp.NewInputRequiredResult(requests, reply.Ask.State)))...), nil)
+		write(`,"error":`, marshal(reply.Error))
+		write("}", nil)
+		return buf
+	case reply.Question != nil:
+		requests := mcp.InputRequests{AnswerKey: mcp.NewElicitationInputRequest(r.elicitation(reply.Question))}
+		write(`,"result":{`, members(marshal(mcp.NewInputRequiredResult(requests, reply.Question.ID))))
 	default:
-		b = reply.Result(append(b, `,"result":{`...))
-		if r.Modern() {
-			b = append(b, `,"resultType":"complete"`...)
-			if r.Method != mcp.MethodToolsCall && r.Method != mcp.MethodPromptsGet {
-				b = append(b, `,"ttlMs":0,"cacheScope":"private"`...) // lists and reads differ by caller
-			}
-		}
-		b = r.appendMeta(b, reply.Meta)
+		write(`,"result":{`, members(reply.Result))
+		write(r.completion(), nil)
 	}
-	b = append(b, '}')
-	buf.B = b
+	write(`,"_meta":{`, reply.Meta)
+	if r.Modern() {
+		if len(reply.Meta) > 0 {
+			write(",", nil)
+		}
+		write("", r.gate.serverInfo)
+	}
+	write("}}}", nil)
 	return buf
 }
 
-// appendMeta closes a result with its _meta.
-func (r *Request) appendMeta(b, meta []byte) []byte {
-	b = append(append(b, `,"_meta":{`...), meta...)
-	if r.Modern() {
-		if len(meta) > 0 {
-			b = append(b, ',')
-		}
-		b = append(b, r.gate.serverInfo...)
+// completion returns the members that protocol 2026-07-28 adds to a finished result.
+func (r *Request) completion() string {
+	const complete = `,"resultType":"complete"`
+	switch {
+	case !r.Modern():
+		return ""
+	case r.Method == mcp.MethodToolsCall, r.Method == mcp.MethodPromptsGet:
+		return complete
 	}
-	return append(b, "}}"...)
+	return complete + `,"ttlMs":0,"cacheScope":"private"` // lists and reads differ by caller
 }
 
 // status returns the HTTP status of reply.
@@ -112,15 +113,9 @@ func (r *Request) status(reply Reply) int {
 	return http.StatusBadRequest
 }
 
-// WantsProgress reports whether the client asked for progress.
-func (r *Request) WantsProgress() bool { return r.progressToken != nil }
-
-// Progress tells the client how far the request is. A total of 0 is unknown.
+// Progress implements pipeline.Watcher, for a request with a progress token.
 // Nothing is sent once the request has had its reply.
 func (r *Request) Progress(done, total int, message string) {
-	if !r.WantsProgress() {
-		return
-	}
 	type progress struct {
 		Token    stdjson.RawMessage `json:"progressToken"`
 		Progress int                `json:"progress"`

@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
 // A Request is one message from a signed-in caller.
@@ -26,11 +27,9 @@ type Request struct {
 
 	// Form and URL say which kinds of elicitation the client declared.
 	Form, URL bool
-	// State and Answer are what came back after a Reply with an Ask. Both are
-	// the client's word. Held is the gate's: the Ask's Hold has returned.
+	// State and Answer are the client's word on a question that it was given.
 	State  string
 	Answer *Answer
-	Held   bool
 
 	TraceParent, TraceState string
 
@@ -44,18 +43,13 @@ type Request struct {
 	gate    *Gate
 	session *session // nil for protocol 2026-07-28 on HTTP
 	out     stream
+	leaving context.Context // ends when no person can answer any more
+	waited  bool            // for a person
 	// recheck, if set, tells whether the caller's token still holds after a wait.
 	recheck func(context.Context) *Fault
 
 	cancel context.CancelCauseFunc
 	begun  bool
-	twin   *Request // an older running request with the same exchange
-}
-
-// An Answer is the result of an elicitation.
-type Answer struct {
-	Action  mcp.ElicitationResponseAction `json:"action"`
-	Content jsontext.Value                `json:"content"`
 }
 
 // A stream takes messages to the client while its request is open.
@@ -82,6 +76,14 @@ func (r *Request) refuse(f *Fault) {
 	}
 }
 
+// refusal returns r's fault as the pipeline takes it, or nil.
+func (r *Request) refusal() *pipeline.Refusal {
+	if r.Fault == nil {
+		return nil
+	}
+	return &pipeline.Refusal{Code: r.Fault.Rule}
+}
+
 // A Fault is a JSON-RPC error, with the rule for the audit log.
 type Fault struct {
 	Rule string
@@ -93,8 +95,6 @@ type Fault struct {
 func NewFault(rule string, code int, format string, args ...any) *Fault {
 	return &Fault{Rule: rule, JSONRPCErrorDetails: mcp.JSONRPCErrorDetails{Code: code, Message: fmt.Sprintf(format, args...)}}
 }
-
-func (f *Fault) Error() string { return f.Message }
 
 func (f *Fault) withStatus(status int) *Fault {
 	f.status = status

@@ -21,7 +21,7 @@ func NewServer(h http.Handler, maxConns int, log *slog.Logger) *http.Server {
 		Handler:        h,
 		Protocols:      &protocols,
 		ReadTimeout:    readTimeout,  // for headers and body together
-		WriteTimeout:   writeTimeout, // the endpoint renews it for each write
+		WriteTimeout:   writeTimeout, // the handler renews it for each write
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 32 << 10,
 		ConnState:      conns.track,

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/masugata-dev/masugata/internal/identity"
 )
 
 // The bounds on sessions. A client whose session is gone gets a 404, and opens another.
@@ -36,7 +34,7 @@ type sessions struct {
 // open starts a session for an initialize request.
 func (t *sessions) open(r *Request) *session {
 	s := &session{id: rand.Text(), client: r.Caller.Client, form: r.Form, url: r.URL, used: t.now()}
-	owner := r.Caller.Key()
+	owner := r.Key
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.owned[owner]) >= maxCallerSessions {
@@ -56,7 +54,8 @@ func (t *sessions) stalest() (owner string) {
 		if owner == "" || list[0].used.Before(t.owned[owner][0].used) {
 			owner = o
 		}
-		if looked++; looked == 16 {
+		looked++
+		if looked == 16 {
 			break
 		}
 	}
@@ -64,12 +63,12 @@ func (t *sessions) stalest() (owner string) {
 }
 
 // find returns the caller's session with this id, or nil. Unless keep is set, it also ends it.
-func (t *sessions) find(who *identity.Caller, id string, keep bool) *session {
-	owner, now := who.Key(), t.now()
+func (t *sessions) find(r *Request, id string, keep bool) *session {
+	owner, now := r.Key, t.now()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	list := t.owned[owner]
-	i := slices.IndexFunc(list, func(s *session) bool { return s.id == id && s.client == who.Client })
+	i := slices.IndexFunc(list, func(s *session) bool { return s.id == id && s.client == r.Caller.Client })
 	if i < 0 {
 		return nil
 	}
@@ -89,7 +88,8 @@ func (t *sessions) find(who *identity.Caller, id string, keep bool) *session {
 
 func (t *sessions) remove(owner string, i int) {
 	t.count--
-	if t.owned[owner] = slices.Delete(t.owned[owner], i, i+1); len(t.owned[owner]) == 0 {
+	t.owned[owner] = slices.Delete(t.owned[owner], i, i+1)
+	if len(t.owned[owner]) == 0 {
 		delete(t.owned, owner)
 	}
 }

@@ -42,14 +42,16 @@ func (g *Gate) Stdio(ctx context.Context, who *identity.Caller, in io.Reader, ou
 			}
 			return err
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 && whole {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+		if len(line) == 0 && whole {
 			continue
 		}
-		r := &Request{Caller: who, Key: who.Key(), gate: g, session: current, out: pipe}
+		r := &Request{Caller: who, Key: who.Key(), gate: g, session: current, out: pipe, leaving: leaving}
 		if !whole {
 			r.refuse(overBudget("bytes", g.maxMessage))
 		}
-		if r.parse(line); !r.wantsReply() {
+		r.parse(line)
+		if !r.wantsReply() {
 			g.notice(r)
 			continue
 		}
@@ -71,7 +73,8 @@ func (g *Gate) Stdio(ctx context.Context, who *identity.Caller, in io.Reader, ou
 			if release != nil {
 				defer release()
 			}
-			if reply := g.serve(ctx, leaving, r); !errors.Is(context.Cause(ctx), errWithdrawn) {
+			reply := g.handler.Serve(ctx, r)
+			if !errors.Is(context.Cause(ctx), errWithdrawn) {
 				buf := r.encode(reply)
 				buf.B = append(buf.B, '\n')
 				_ = pipe.write(buf.B) // a client that stops reading also closes our input
@@ -108,7 +111,8 @@ func readLine(in *bufio.Reader, limit int) (line []byte, whole bool, err error) 
 		if err != nil && size == 0 {
 			return nil, false, err
 		}
-		if size += len(part); size <= limit || parts == nil {
+		size += len(part)
+		if size <= limit || parts == nil {
 			parts = append(parts, bytes.Clone(part))
 		} else {
 			if tail == nil {

@@ -91,3 +91,28 @@ type Options struct {
 // OpenRedis opens the store at a redis:// or rediss:// URL. It is nil unless
 // the program imports framework/redisstore, which sets it.
 var OpenRedis func(url string, o Options) (Store, error)
+
+// A Source is a store that a program chose, not yet opened.
+type Source struct {
+	address string
+	open    func(url string, o Options) (Store, error)
+}
+
+// NewSource returns the store that open finds at address.
+func NewSource(address string, open func(url string, o Options) (Store, error)) Source {
+	return Source{address, open}
+}
+
+// Address returns the URL of the store, or the secret that holds it.
+func (s Source) Address() string { return s.address }
+
+// Open opens the store at url. The zero Source opens it with [OpenRedis].
+func (s Source) Open(url string, o Options) (Store, error) {
+	switch {
+	case s.open != nil:
+		return s.open(url, o)
+	case OpenRedis != nil:
+		return OpenRedis(url, o)
+	}
+	return nil, errors.New(`this program has no Redis support; import _ "github.com/masugata-dev/masugata/framework/redisstore"`)
+}
