@@ -253,3 +253,14 @@ func TestAFormatMustBeAConstant(t *testing.T) {
 	contains(t, string(out), "in argument to framework.Errorf", "in argument to framework.Progressf")
 	equal(t, "faults", strings.Count(string(out), "cannot use"), 2)
 }
+
+func TestAFieldCanBeExemptFromGuessedMasking(t *testing.T) {
+	type meeting struct {
+		Passcode framework.Untrusted[string] `json:"passcode" unguessed:"it is on the invitation"`
+	}
+	s := oneTool(func(context.Context, none) (meeting, error) { return meeting{framework.Mark("Zq81x7Lp " + awsKey)}, nil })
+	replies, log := converse(t, s, "", `"name":"tool"`)
+	contains(t, replies, "Zq81x7Lp")
+	lacks(t, replies, awsKey)
+	contains(t, log, "opt-out", "passcode: it is on the invitation")
+}

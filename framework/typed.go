@@ -39,7 +39,9 @@ func (t *Tool[In, Out]) code() catalog.Code {
 
 	output, problems := schema.NewOutput(reflect.TypeFor[Out]())
 	code.NoteTypeProblems("output", problems)
-	code.Output = output
+	if output != nil {
+		code.Output, code.OptOuts = output, output.OptOuts()
+	}
 	input, problems := schema.NewInput(reflect.TypeFor[In]())
 	code.NoteTypeProblems("input", problems)
 	if len(problems) > 0 {

@@ -1,7 +1,6 @@
 package interop
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -31,7 +30,7 @@ type realClient struct {
 // A wire leads to a running office: over its pipes, or to its URL.
 type wire struct {
 	in         io.WriteCloser
-	out        *bufio.Reader
+	out        io.Reader
 	url, token string
 }
 
