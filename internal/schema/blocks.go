@@ -26,12 +26,12 @@ func AppendBlocks(dst []byte, source string, blocks []string, c sanitize.Cleaner
 
 // cleanJSON returns text as it is, unless it is JSON that holds something to clean.
 func (e *encoder) cleanJSON(text string) string {
-	lenient := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-	if !jsontext.Value(text).IsValid(lenient...) {
+	raw := jsontext.Value(text)
+	if !raw.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		return text
 	}
 	inner := encoder{cleaner: e.cleaner, limit: unbounded, inside: true}
-	if inner.tokens(jsontext.NewDecoder(strings.NewReader(text), lenient...)) != nil {
+	if inner.tokens(&foreignJSON{Decoder: newForeignDecoder(raw), raw: raw}) != nil {
 		return sanitize.Cut(text, 0) // it is nested too deep to be cleaned
 	}
 	if inner.changes == 0 {
