@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
 // MaxDepth bounds nesting: indented text grows with the square of it.
@@ -112,10 +114,9 @@ func escape(encoded string) string {
 }
 
 func visible(r rune) bool {
-	const brailleBlank = 0x2800
 	if r <= unicode.MaxASCII {
 		return unicode.IsPrint(r)
 	}
-	return unicode.IsPrint(r) && r != Open && r != Close && r != brailleBlank &&
-		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	alone := string(r)
+	return unicode.IsPrint(r) && r != Open && r != Close && sanitize.RevealLine(alone) == alone
 }
