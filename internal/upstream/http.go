@@ -47,7 +47,7 @@ func (c *Client) dial(e Endpoint, p profile) (transport.Interface, error) {
 	}
 	options := []transport.StreamableHTTPCOption{transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet)}
 	if p.capabilities.Roots != nil { // a server asks for roots outside any request
-		options = append(options, transport.WithContinuousListening())
+		options = append(options, transport.WithContinuousListening()) //nolint:staticcheck // The older protocols need it.
 	}
 	return transport.NewStreamableHTTP(e.URL, options...)
 }

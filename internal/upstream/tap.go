@@ -45,8 +45,8 @@ func (t tap) SendRequest(ctx context.Context, request transport.JSONRPCRequest) 
 	if err != nil || response.Error != nil {
 		return response, err
 	}
-	fields, err := ParseObject(jsontext.Value(response.Result))
-	if !tapped { // the handshake, of whose instructions mcp-go would read only the last
+	fields, _ := ParseObject(jsontext.Value(response.Result)) // what is no object has no fields
+	if !tapped {                                              // the handshake, of whose instructions mcp-go would read only the last
 		if fields.repeated != nil {
 			t.client.abort(fields.repeated)
 		}
@@ -54,7 +54,7 @@ func (t tap) SendRequest(ctx context.Context, request transport.JSONRPCRequest) 
 	}
 	x.result = jsontext.Value(response.Result)
 	// A request for input is for mcp-go to answer. Anything else it sees as empty.
-	if err != nil || Text(fields.Get("resultType")) != string(mcp.ResultTypeInputRequired) {
+	if Text(fields.Get("resultType")) != string(mcp.ResultTypeInputRequired) {
 		response.Result = []byte(`{"content":[]}`)
 		return response, nil
 	}

@@ -120,7 +120,8 @@ func distinct(agent []Member) (kept []Member, findings []lint.Finding) {
 	first := map[string]Member{}
 	for _, m := range agent {
 		key := fold.Replace(strings.ToLower(m.Name))
-		switch other, taken := first[key]; {
+		other, taken := first[key]
+		switch {
 		case !taken:
 			first[key] = m
 		case slices.Equal(m.Command, other.Command) && m.URL == other.URL && maps.Equal(m.Env, other.Env):

@@ -39,7 +39,8 @@ func newNode(field string, raw jsontext.Value) node {
 	}
 	n.members = map[string][]jsontext.Value{}
 	dec := jsontext.NewDecoder(bytes.NewBuffer(raw), safejson.Lenient)
-	for _, _ = dec.ReadToken(); dec.PeekKind() == jsontext.KindString; {
+	_, _ = dec.ReadToken()
+	for dec.PeekKind() == jsontext.KindString {
 		token, _ := dec.ReadToken()
 		key := token.String()
 		value, _ := dec.ReadValue()

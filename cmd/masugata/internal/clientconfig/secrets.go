@@ -14,11 +14,12 @@ import (
 // minSecret is the length below which a value is taken for a setting.
 const minSecret = 6
 
+// Package sanitize knows which names and formats mean a secret. What is here is
+// the notation of a config: what it writes in a secret's place, and how it joins
+// a name to a value.
 var (
-	// secretName matches a variable, header, flag or parameter whose name ends
-	// in a word for a secret. TOKEN_FILE and MAX_TOKENS do not.
-	secretName = regexp.MustCompile(`(?i)(token|secret|password|passwd|passphrase|authorization|cookie|credentials?|(api|access|secret|private|license|auth|app|account|admin|role|subscription|signing|encryption|master)[-_]?key|(^|[-_.])(key|pat|pass|pwd|auth|sig))$`)
-	plainKey   = regexp.MustCompile(`(?i)(public|publishable|project|space|primary|partition|sort)[-_]?key$`)
+	// setting matches names that sound like a secret's, and hold a count or an ID.
+	setting = regexp.MustCompile(`(?i)(tokens|space[-_]?key)$`)
 	// placeholder matches what stands for a secret: a variable, a prompt, a file, a setting.
 	placeholder = regexp.MustCompile(`(?i)^(\$\{[^}]*\}|\$\w+|%\w+%|<.*>|\{\{.*\}\}|\$\(.*\)|op://.*|(~|\.\.?|[a-z]:)[/\\].*|/[\w.-]+/[\w./-]*|your[-_ ].*|[x*.]+|--.*|disabled|enabled|bearer|oauth2?)$`)
 	// fileName matches a path below a variable, or a name with a file's extension.
@@ -26,17 +27,20 @@ var (
 	// Under a name such as AZURE_AUTH, words such as these choose a way to sign in.
 	methodName = regexp.MustCompile(`(?i)(auth|authorization|credentials?)$`)
 	method     = regexp.MustCompile(`(?i)^[a-z_-]*(interactive|browser|device|default|identity|cli|env|auth|token|key|password|cert|account|principal|credential|anonymous|integrated|windows|kerberos|digest|header|session|required|optional|azure|entra)[a-z_-]*$`)
-	defaulted  = regexp.MustCompile(`^\$\{\w+:-(.*)\}$`)
+	defaulted  = regexp.MustCompile(`\$\{\w+:-([^}]*)\}`)
 	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token)\s+`)
 	// assignment matches NAME=value, "Name": "value" and --name value inside a string.
 	assignment  = regexp.MustCompile(`(?i)(?:(--[\w-]+)\s+|([\w.-]+)"?\s*[=:]\s*)["']?((?:(?:bearer|basic|token)\s+)?(?:\$\{[^}]*\}|[^\s"'&;?=]+=*))`)
 	urlPassword = regexp.MustCompile(`://[^/\s:@]*:([^/\s]+)@`)
-	variable    = regexp.MustCompile(`\$\{[^}:]*(:[^-][^}]*)?\}`)
-	tokenLike   = regexp.MustCompile(`[\w.+~-]{16,}`)
+	variable    = regexp.MustCompile(`\$\{[^}]*\}`)
 )
 
+// namesSecret judges a flag, a header or a parameter as it would a variable of
+// that name.
 func namesSecret(name string) bool {
-	return secretName.MatchString(name) && !plainKey.MatchString(name)
+	asVariable := "MCP_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+	signedURL := name == "sig"
+	return (sanitize.IsTelling(name) || sanitize.IsTelling(asVariable) || signedURL) && !setting.MatchString(name)
 }
 
 // A Secret is a credential written out in a config.
@@ -78,9 +82,10 @@ func SecretsSent(e upstream.Endpoint) []string {
 
 // Secrets returns the credentials in a text that is given under name.
 func Secrets(name, text string) []string {
+	text = defaulted.ReplaceAllString(text, "$1")
 	var found []string
 	add := func(value string, shortest int) {
-		value = defaulted.ReplaceAllString(authScheme.ReplaceAllString(value, ""), "$1")
+		value = authScheme.ReplaceAllString(value, "")
 		if len(variable.ReplaceAllString(value, "")) < shortest || placeholder.MatchString(value) || fileName.MatchString(value) {
 			return
 		}
@@ -95,26 +100,19 @@ func Secrets(name, text string) []string {
 		}
 	}
 	named(name, text)
-	for _, m := range assignment.FindAllStringSubmatch(text, -1) {
-		named(m[1]+m[2], m[3])
-	}
 	// An assignment may be the value of another: --header=Authorization: Bearer x.
-	if _, rest, ok := strings.Cut(text, "="); ok {
-		for _, m := range assignment.FindAllStringSubmatch(rest, -1) {
+	_, rest, _ := strings.Cut(text, "=")
+	for _, part := range []string{text, rest} {
+		for _, m := range assignment.FindAllStringSubmatch(part, -1) {
 			named(m[1]+m[2], m[3])
 		}
 	}
 	for _, m := range urlPassword.FindAllStringSubmatch(text, -1) {
 		add(m[1], 1)
 	}
-	var cleaner sanitize.Cleaner
-	for _, word := range tokenLike.FindAllString(text, -1) {
-		if cleaner.HasSecret(word) {
-			found = append(found, word)
-		}
+	for _, value := range (sanitize.Cleaner{}).Secrets(text) {
+		add(value, minSecret)
 	}
-	if len(found) == 0 && !strings.ContainsAny(text, "$<%{") && cleaner.HasSecret(text) {
-		found = append(found, text)
-	}
-	return found
+	slices.Sort(found)
+	return slices.Compact(found)
 }
