@@ -19,17 +19,16 @@ import (
 //
 // What is read counts as private data. Whether it is untrusted too is for the
 // tool's output type to say.
-type DB struct{ engine engine.Engine }
+type DB engine.Handle
 
-// NewDB is for packages sqlite and postgres.
-func NewDB(e engine.Engine) *DB { return &DB{e} }
+func (db *DB) engine() engine.Engine { return engine.Handle(*db).Engine() }
 
 // Close closes the database.
 func (db *DB) Close() error {
-	if db.engine == nil {
+	if db.engine() == nil {
 		return nil
 	}
-	return db.engine.Close()
+	return db.engine().Close()
 }
 
 // A Row is one row of a result. Scan converts as database/sql does.
@@ -128,13 +127,13 @@ func (db *DB) within(ctx context.Context, do func(context.Context, *transaction)
 	if err != nil {
 		return err
 	}
-	if db.engine == nil {
+	if db.engine() == nil {
 		return errNotOpen
 	}
 	if t, ok := ctx.Value(transactionKey{db}).(*transaction); ok && t.permit == p {
 		return do(ctx, t)
 	}
-	tx, err := db.engine.Begin(ctx, power.Granted(p))
+	tx, err := db.engine().Begin(ctx, power.Granted(p))
 	if err != nil {
 		return fmt.Errorf("starting a transaction: %w", err)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/framework/guard"
+	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
 )
 
 // Options adjust Open. The zero value is safe.
@@ -50,7 +51,8 @@ func Open(ctx context.Context, connection string, options Options) (*guard.DB, e
 		_ = d.Close()
 		return nil, fmt.Errorf("opening the PostgreSQL database: %w", err)
 	}
-	return guard.NewDB(d), nil
+	engine.NoteDrafts(options.Drafts)
+	return new(guard.DB(engine.NewHandle(d))), nil
 }
 
 type database struct {

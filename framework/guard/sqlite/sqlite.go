@@ -17,6 +17,7 @@ import (
 	"github.com/ncruces/go-sqlite3/driver"
 
 	"github.com/masugata-dev/masugata/framework/guard"
+	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
 )
 
 // Options adjust Open. The zero value is safe.
@@ -46,7 +47,8 @@ func Open(ctx context.Context, path string, options Options) (*guard.DB, error) 
 		_ = d.Close()
 		return nil, fmt.Errorf("opening the SQLite database %q: %w", path, err)
 	}
-	return guard.NewDB(d), nil
+	engine.NoteDrafts(options.Drafts)
+	return new(guard.DB(engine.NewHandle(d))), nil
 }
 
 type database struct {

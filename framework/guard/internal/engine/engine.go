@@ -15,6 +15,15 @@ type Engine interface {
 	Close() error
 }
 
+// A Handle is what a guard.DB is made of. Only the guard's own packages can make one.
+type Handle struct{ engine Engine }
+
+// NewHandle returns the handle of e.
+func NewHandle(e Engine) Handle { return Handle{e} }
+
+// Engine returns nil for the zero Handle.
+func (h Handle) Engine() Engine { return h.engine }
+
 // A Tx is a transaction that is held to a level.
 type Tx interface {
 	// Prepare accepts exactly one statement that reads or changes rows.
@@ -34,4 +43,11 @@ type Tx interface {
 var ErrStatement = &permit.Refusal{
 	Rule:   "sql_statement",
 	Reason: "Only a single SQL statement that reads or changes rows is allowed.",
+}
+
+// NoteDrafts lists, among the opt-outs, the tables that a Draft tool may add to.
+func NoteDrafts(tables []string) {
+	for _, table := range tables {
+		permit.NoteOptOut("SQL: a Draft tool inserts into " + table + " unasked")
+	}
 }

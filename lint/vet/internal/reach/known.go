@@ -25,7 +25,7 @@ var acts = map[string]struct{ act, names string }{
 	"os":                                   {writes, changesFiles + " CopyFS CreateTemp MkdirTemp Truncate"},
 	"os.Root":                              {writes, changesFiles},
 	"io/ioutil":                            {writes, "WriteFile TempFile TempDir"},
-	source.Guard + ".Files":                {writes, "Create Replace Remove"},
+	source.Guard + ".Files":                {writes, "Create Replace Swap Remove"},
 	"github.com/jackc/pgx/v5.Conn":         {writes, "CopyFrom"},
 	"github.com/jackc/pgx/v5.Tx":           {writes, "CopyFrom"},
 	"github.com/jackc/pgx/v5/pgxpool.Pool": {writes, "CopyFrom"},
