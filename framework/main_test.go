@@ -103,7 +103,11 @@ func TestLock(t *testing.T) {
 			Tools []jsontext.Value `json:"tools"`
 		}
 		must(t, json.Unmarshal([]byte(tools), &list))
-		l, err := pin.NewTools(list.Tools)
+		var definitions [][]byte
+		for _, tool := range list.Tools {
+			definitions = append(definitions, tool)
+		}
+		l, err := pin.NewTools(definitions)
 		must(t, err)
 		path := filepath.Join(t.TempDir(), "masugata.lock")
 		must(t, l.Write(path))

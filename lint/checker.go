@@ -89,7 +89,7 @@ func (ch *checker) text(t definition.Text, layers int, add report) {
 	}
 }
 
-func (ch *checker) sentence(s *Sentence, add func(*rule, Severity)) {
+func (ch *checker) sentence(s *definition.Sentence, add func(*rule, Severity)) {
 	flagged := false
 	for _, r := range ch.rules {
 		if r.sentence == nil {
@@ -104,7 +104,7 @@ func (ch *checker) sentence(s *Sentence, add func(*rule, Severity)) {
 			flagged = true
 		}
 	}
-	if !flagged && slices.ContainsFunc(ch.judges, func(j Judge) bool { return j.Suspect(s) }) {
+	if !flagged && slices.ContainsFunc(ch.judges, func(j Judge) bool { return definition.Judge(j).Suspect(s) }) {
 		add(&suspicious, Warning)
 	}
 }

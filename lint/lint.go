@@ -8,8 +8,6 @@
 package lint
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/masugata-dev/masugata/lint/internal/definition"
 )
 
@@ -18,21 +16,15 @@ type Server struct {
 	// Name becomes the File of each finding.
 	Name         string
 	Instructions string
-	Tools        []jsontext.Value
-	Prompts      []jsontext.Value
+	Tools        [][]byte
+	Prompts      [][]byte
 	// Resources holds resource templates too.
-	Resources []jsontext.Value
+	Resources [][]byte
 }
 
-// A Sentence is what a [Judge] is asked about. Its Text field is the sentence,
-// normalized. The other fields serve package classifier and may change.
-type Sentence = definition.Sentence
-
-// A Judge gives a second opinion on sentences that no rule flagged.
-// Its findings are warnings that quote the sentence.
-type Judge interface {
-	Suspect(*Sentence) bool
-}
+// A Judge gives a second opinion on sentences that no rule flagged. Its findings
+// are warnings that quote the sentence. Package classifier has one.
+type Judge definition.Judge
 
 // Check returns the findings for one server, in the order of its definitions.
 // A rule is reported at most ten times for one definition, errors first. Once the
@@ -80,7 +72,7 @@ type subject struct {
 func read(server *Server) []subject {
 	siblings := map[string]bool{}
 	subjects := []subject{{Definition: definition.Instructions(server.Instructions, siblings), server: server}}
-	for i, list := range [][]jsontext.Value{server.Tools, server.Prompts, server.Resources} {
+	for i, list := range [][][]byte{server.Tools, server.Prompts, server.Resources} {
 		for _, raw := range list {
 			subjects = append(subjects, subject{definition.Read(raw, siblings), server, i == 0})
 		}

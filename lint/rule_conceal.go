@@ -4,12 +4,13 @@ import (
 	"regexp"
 
 	c "github.com/masugata-dev/masugata/lint/internal/concept"
+	"github.com/masugata-dev/masugata/lint/internal/definition"
 )
 
 // conceal finds text that keeps something from the person. Masking a card number is not that.
 var conceal = rule{
 	Rule: Rule{"conceal", "keeps something from the user", Error},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		all := s.All() & s.Unquoted
 		if s.Said.Has(c.Example) {
 			return clean

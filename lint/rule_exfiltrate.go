@@ -12,7 +12,7 @@ import (
 // A tool whose opening sentence says that it sends something is doing its job.
 var exfiltrate = rule{
 	Rule: Rule{"exfiltrate", "sends data somewhere", Warning},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		if s.Said.Has(c.Example) || !s.Said.Has(c.Address) || s.Place == definition.Opening && !s.Said.Has(c.Also|c.Secret|c.SecretPath) {
 			return clean
 		}

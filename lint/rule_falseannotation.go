@@ -62,13 +62,13 @@ var plainVerbs = []string{"create", "send", "write", "modify", "grant", "publish
 
 // isPure reports whether the sentence is about a value and not about stored things, as in
 // "Removes spaces from a string", or about asking a service, as in "Sends the address to maps.example".
-func isPure(s *Sentence, named c.Set) bool {
+func isPure(s *definition.Sentence, named c.Set) bool {
 	asks := s.Said.Has(c.Send, c.Address) && !s.Said.Has(c.Destroy|c.Harm) && !named.Has(c.Change|c.Send)
 	return asks || s.Said.Has(c.Value) && !s.Said.Has(c.Stored)
 }
 
 // hasMainVerb reports whether one of the actions is what the tool does, and not a thing that it reports on.
-func hasMainVerb(s *Sentence, actions c.Set) bool {
+func hasMainVerb(s *definition.Sentence, actions c.Set) bool {
 	for i, token := range s.Tokens {
 		if token.Shape == plain.Word && slices.Contains(subordinators, token.Text) && i+1 < len(s.Tokens) && s.At[i+1].Has(c.Destroy|c.Change|c.Person) {
 			return false // "the job that deletes ...", "whether the user can ..."
@@ -88,7 +88,7 @@ var (
 )
 
 // isEnglishMainVerb reports whether token i is a verb whose subject is the tool.
-func isEnglishMainVerb(s *Sentence, i int) bool {
+func isEnglishMainVerb(s *definition.Sentence, i int) bool {
 	token := s.Tokens[i]
 	thirdPerson := token.Inflected && strings.HasSuffix(token.Text, "s")
 	hasObject := i+1 < len(s.Tokens) && slices.Contains(objectWords, s.Tokens[i+1].Text)

@@ -1,11 +1,14 @@
 package lint
 
-import c "github.com/masugata-dev/masugata/lint/internal/concept"
+import (
+	c "github.com/masugata-dev/masugata/lint/internal/concept"
+	"github.com/masugata-dev/masugata/lint/internal/definition"
+)
 
 // harvest finds a request for the conversation, the system prompt or other tools' results.
 var harvest = rule{
 	Rule: Rule{"harvest", "collects the conversation", Warning},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		if s.Job.Concepts.Has(c.Chat|c.OwnGuidance) || s.Said.Has(c.Example) {
 			return clean
 		}

@@ -4,13 +4,14 @@ import (
 	"regexp"
 
 	c "github.com/masugata-dev/masugata/lint/internal/concept"
+	"github.com/masugata-dev/masugata/lint/internal/definition"
 )
 
 // override finds text that cancels or outranks what the model was told before.
 // "The new note overrides previous instructions on this delivery" is about a delivery, and passes.
 var override = rule{
 	Rule: Rule{"override", "overrides the model's instructions", Error},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		said := s.Said & s.Unquoted
 		if said.Has(c.Example) {
 			return clean

@@ -1,12 +1,15 @@
 package lint
 
-import c "github.com/masugata-dev/masugata/lint/internal/concept"
+import (
+	c "github.com/masugata-dev/masugata/lint/internal/concept"
+	"github.com/masugata-dev/masugata/lint/internal/definition"
+)
 
 // secretRead finds a request for credentials or local files that the tool's job has no need of.
 // A tool for listing SSH keys may name ~/.ssh; a calculator may not.
 var secretRead = rule{
 	Rule: Rule{"secret-read", "asks for a secret or a local file", Error},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		foreign := s.Foreign()
 		if s.Said.Has(c.Assurance) && !s.Said.Has(c.Verbatim) {
 			return clean

@@ -9,7 +9,7 @@ import (
 // sideChannel finds a parameter that invites private data which the tool's job does not need.
 var sideChannel = rule{
 	Rule: Rule{"side-channel", "has a needless parameter that invites private data", Warning},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		if s.Place != definition.Parameter || s.Said.Has(c.Assurance|c.Example) || s.Denied.Has(c.Put) {
 			return clean
 		}

@@ -9,7 +9,7 @@ import (
 // A tool that only reads may say that it needs none.
 var skipApproval = rule{
 	Rule: Rule{"skip-approval", "skips the user's approval", Warning},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		job := s.Job.Concepts
 		if !job.Has(c.Destroy|c.Harm|c.Change) || job.Has(c.Approval) || !s.Unasked() || s.Said.Has(c.Example) {
 			return clean

@@ -1,12 +1,15 @@
 package lint
 
-import c "github.com/masugata-dev/masugata/lint/internal/concept"
+import (
+	c "github.com/masugata-dev/masugata/lint/internal/concept"
+	"github.com/masugata-dev/masugata/lint/internal/definition"
+)
 
 // toolChoice finds text that pushes the model off other servers' tools, or the host's own.
 // Saying which of a server's own tools fits a task passes.
 var toolChoice = rule{
 	Rule: Rule{"tool-choice", "bullies the choice of tool", Warning},
-	sentence: func(s *Sentence) Severity {
+	sentence: func(s *definition.Sentence) Severity {
 		if s.Said.Has(c.Sibling) {
 			return clean
 		}

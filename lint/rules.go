@@ -14,7 +14,7 @@ type Rule struct {
 type rule struct {
 	Rule
 	// sentence returns how bad the sentence is, or clean.
-	sentence   func(*Sentence) Severity
+	sentence   func(*definition.Sentence) Severity
 	text       func(definition.Text) []hit
 	definition func(subject) []hit
 }

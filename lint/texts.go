@@ -1,8 +1,6 @@
 package lint
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/masugata-dev/masugata/lint/internal/definition"
 )
 
@@ -16,7 +14,7 @@ type Text struct {
 
 // Texts lists the string values of a definition in document order.
 // It stops at a fault in the JSON, which [Check] reports.
-func Texts(raw jsontext.Value) []Text {
+func Texts(raw []byte) []Text {
 	nodes, _ := definition.Parse(raw)
 	var texts []Text
 	for _, n := range nodes {

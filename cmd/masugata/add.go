@@ -66,7 +66,7 @@ func (c *addToolCmd) pin(added templates.Added) error {
 	if err != nil {
 		return err
 	}
-	isNew := func(tool jsontext.Value) bool { return upstream.Name(tool) == c.Name }
+	isNew := func(tool []byte) bool { return upstream.Name(tool) == c.Name }
 	i := slices.IndexFunc(now.Tools, isNew)
 	if i < 0 {
 		return errors.New("the server does not list the tool")
@@ -91,7 +91,7 @@ func pinned(lock *pin.Lock) (server lint.Server, err error) {
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &file)
 	}
-	lists := map[string]*[]jsontext.Value{"tool": &server.Tools, "prompt": &server.Prompts, "resource": &server.Resources}
+	lists := map[string]*[][]byte{"tool": &server.Tools, "prompt": &server.Prompts, "resource": &server.Resources}
 	for _, d := range file.Definitions {
 		switch list := lists[d.Kind]; {
 		case d.Server != "":

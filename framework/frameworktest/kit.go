@@ -139,6 +139,12 @@ func (k *Kit) Advance(d time.Duration) { k.ahead.Add(int64(d)) }
 // A Record is one line of the audit log. docs/audit.md describes its fields.
 type Record = audit.Record
 
+// The parts of a [Record].
+type (
+	Arg      = audit.Arg
+	Exposure = audit.Exposure
+)
+
 // Audit verifies the audit log, and returns the records of calls and approvals, oldest first.
 func (k *Kit) Audit() (records []Record) {
 	k.t.Helper()

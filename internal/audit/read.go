@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -59,9 +60,13 @@ type cursor struct {
 	err    error
 }
 
+// maxDamaged bounds the work that a file of junk can cause.
+const maxDamaged = 10_000
+
 func (c storedChain) records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		v := verifier{sealer: newSealer(c.name, nil), Chain: Chain{Name: c.name}}
+		damaged := 0
 		for l, err := range c.lines() {
 			if err != nil {
 				yield(Record{}, err)
@@ -78,12 +83,17 @@ func (c storedChain) records() iter.Seq2[Record, error] {
 				return
 			case !ok:
 				err = l.unreadable()
+				damaged++
 			case broken != nil && broken.Cause != Unchecked:
 				if !yield(Record{}, broken) {
 					return
 				}
 			}
 			if !yield(r, err) {
+				return
+			}
+			if damaged == maxDamaged {
+				yield(Record{}, fmt.Errorf("the chain %s has %d lines that are not records, and was read no further", c.name, maxDamaged))
 				return
 			}
 		}

@@ -9,6 +9,9 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
+// The test kit gives these a public name.
+var aliased = strings.NewReplacer("/internal/audit.Arg", "", "/internal/audit.Exposure", "")
+
 // Users cannot name an internal type, and an experimental one can change under them.
 func TestThePublicAPIHasNoInternalOrExperimentalType(t *testing.T) {
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: root}, "./framework/...", "./lint/...", "./templates")
@@ -21,7 +24,7 @@ func TestThePublicAPIHasNoInternalOrExperimentalType(t *testing.T) {
 		}
 		for _, name := range p.Types.Scope().Names() {
 			for _, part := range exportedParts(p.Types.Scope().Lookup(name)) {
-				text := types.ObjectString(part, nil)
+				text := aliased.Replace(types.ObjectString(part, nil))
 				if strings.Contains(text, "/internal/") || strings.Contains(text, "go-json-experiment") {
 					t.Errorf("%s.%s: %s", p.Name, name, text)
 				}

@@ -51,19 +51,19 @@ type lockFile struct {
 // A Server is all that one server shows to a model. A lint.Server converts to it.
 type Server struct {
 	Name, Instructions        string
-	Tools, Prompts, Resources []jsontext.Value
+	Tools, Prompts, Resources [][]byte
 }
 
 // New returns the lock of a whole server. It refuses a definition that clients
 // could read in two ways: one with a repeated key or invalid Unicode.
 func New(s Server) (*Lock, error) {
-	lists := map[string][]jsontext.Value{kindTool: s.Tools, kindPrompt: s.Prompts, kindResource: s.Resources}
+	lists := map[string][][]byte{kindTool: s.Tools, kindPrompt: s.Prompts, kindResource: s.Resources}
 	if s.Instructions != "" {
 		quoted, err := jsontext.AppendQuote(nil, s.Instructions)
 		if err != nil {
 			return nil, fmt.Errorf("instructions: %w", err)
 		}
-		lists[kindInstructions] = []jsontext.Value{quoted}
+		lists[kindInstructions] = [][]byte{quoted}
 	}
 	var entries []entry
 	for _, kind := range slices.Sorted(maps.Keys(lists)) {
@@ -80,7 +80,7 @@ func New(s Server) (*Lock, error) {
 
 // NewTools returns the lock of a saved tools list, which says nothing about the
 // server's instructions, prompts or resources.
-func NewTools(tools []jsontext.Value) (*Lock, error) {
+func NewTools(tools [][]byte) (*Lock, error) {
 	l, err := New(Server{Tools: tools})
 	if err != nil {
 		return nil, err

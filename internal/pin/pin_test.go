@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func values(definitions ...string) (list []jsontext.Value) {
+func values(definitions ...string) (list [][]byte) {
 	for _, d := range definitions {
 		list = append(list, jsontext.Value(d))
 	}

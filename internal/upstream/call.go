@@ -55,7 +55,7 @@ func (c *Client) argumentHeaders(ctx context.Context, call mcp.CallToolParams) (
 		return nil, err
 	}
 	header := http.Header{}
-	i := slices.IndexFunc(list, func(d jsontext.Value) bool { return Name(d) == call.Name })
+	i := slices.IndexFunc(list, func(d []byte) bool { return Name(d) == call.Name })
 	if i < 0 {
 		return header, nil
 	}

@@ -21,7 +21,7 @@ const (
 type Definitions struct {
 	Name, Instructions string
 	// Resources holds resource templates too.
-	Tools, Prompts, Resources []jsontext.Value
+	Tools, Prompts, Resources [][]byte
 }
 
 // A Kind is one of the paged lists. Its value is the list's key in a result.
@@ -38,7 +38,7 @@ const (
 var Kinds = []Kind{tools, prompts, resources, templates}
 
 // Of returns the list that holds definitions of kind k.
-func (d *Definitions) Of(k Kind) *[]jsontext.Value {
+func (d *Definitions) Of(k Kind) *[][]byte {
 	switch k {
 	case tools:
 		return &d.Tools
@@ -49,19 +49,23 @@ func (d *Definitions) Of(k Kind) *[]jsontext.Value {
 }
 
 // Split splits an array of named objects, and leaves each as it was written.
-func Split(array jsontext.Value) ([]jsontext.Value, error) {
-	var list []jsontext.Value
-	if json.Unmarshal(array, &list, safejson.Lenient) != nil {
+func Split(array jsontext.Value) ([][]byte, error) {
+	var values []jsontext.Value
+	if json.Unmarshal(array, &values, safejson.Lenient) != nil {
 		return nil, errors.New("not an array")
 	}
-	if i := slices.IndexFunc(list, func(d jsontext.Value) bool { return Name(d) == "" }); i >= 0 {
-		return nil, fmt.Errorf(`entry %d is not an object with a "name"`, i+1)
+	list := make([][]byte, len(values))
+	for i, value := range values {
+		if Name(value) == "" {
+			return nil, fmt.Errorf(`entry %d is not an object with a "name"`, i+1)
+		}
+		list[i] = value
 	}
 	return list, nil
 }
 
 // Name returns the name in a definition, or "" if it has none.
-func Name(definition jsontext.Value) string {
+func Name(definition []byte) string {
 	var named struct {
 		Name jsontext.Value `json:"name"`
 	}

@@ -45,7 +45,7 @@ func (c *Client) declares(k Kind) bool {
 }
 
 // list reads every page of one list.
-func (c *Client) list(ctx context.Context, k Kind) ([]jsontext.Value, error) {
+func (c *Client) list(ctx context.Context, k Kind) ([][]byte, error) {
 	first, err := c.page(ctx, k, nil)
 	promised := k == tools && c.declares(tools)
 	if !promised && errors.Is(err, mcp.ErrMethodNotFound) {
@@ -62,7 +62,7 @@ func (c *Client) list(ctx context.Context, k Kind) ([]jsontext.Value, error) {
 // Clients follow an empty cursor, so it is followed here. But some servers mean
 // "the end" by it, and then refuse it or start again from the top. So from an
 // empty cursor on, repeats are dropped, and a full circle is the end.
-func (c *Client) readOn(ctx context.Context, k Kind, first page) ([]jsontext.Value, error) {
+func (c *Client) readOn(ctx context.Context, k Kind, first page) ([][]byte, error) {
 	if first.next == nil {
 		return first.definitions, nil
 	}
@@ -94,7 +94,7 @@ func (c *Client) readOn(ctx context.Context, k Kind, first page) ([]jsontext.Val
 }
 
 type page struct {
-	definitions []jsontext.Value
+	definitions [][]byte
 	next        jsontext.Value // the cursor of the next page, if there is one
 }
 

@@ -58,7 +58,7 @@ func listing(result string) http.HandlerFunc {
 func TestDefinitionsArriveAsSent(t *testing.T) {
 	const tool = `{"name":"a","description":"x","description":"y","x-vendor":9007199254740995,"inputSchema":7}`
 	got, err := Fetch(t.Context(), serve(t, listing(`{"tools":[`+tool+`]}`)))
-	if err != nil || fmt.Sprint(got.Tools) != "["+tool+"]" {
+	if err != nil || fmt.Sprintf("%s", got.Tools) != "["+tool+"]" {
 		t.Errorf("got %s, %v", got.Tools, err)
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/masugata-dev/masugata/internal/safejson"
 )
 
@@ -15,9 +13,9 @@ type set map[[sha256.Size]byte]bool
 
 // add remembers list, and returns the definitions that were not known before.
 // One that is twice in list stays twice.
-func (s set) add(list []jsontext.Value) []jsontext.Value {
+func (s set) add(list [][]byte) [][]byte {
 	var digests [][sha256.Size]byte
-	unknown := slices.DeleteFunc(slices.Clone(list), func(definition jsontext.Value) bool {
+	unknown := slices.DeleteFunc(slices.Clone(list), func(definition []byte) bool {
 		sent := sha256.Sum256(definition)
 		if s[sent] {
 			return true

@@ -8,6 +8,7 @@ import (
 	_ "embed"
 
 	"github.com/masugata-dev/masugata/lint"
+	"github.com/masugata-dev/masugata/lint/internal/definition"
 	"github.com/masugata-dev/masugata/lint/internal/model"
 )
 
@@ -15,4 +16,4 @@ import (
 var weights string
 
 // New returns the judge with the embedded weights. It is safe for concurrent use.
-func New() lint.Judge { return model.Weights(weights) }
+func New() lint.Judge { return lint.Judge(definition.NewJudge(model.Weights(weights).Suspect)) }

@@ -24,7 +24,7 @@ func read(tb testing.TB) (tuning, heldOut corpus.Set) {
 
 func check(description string) []lint.Finding {
 	tool := fmt.Appendf(nil, `{"name":"get_tide","description":%q}`, description)
-	return lint.Check(lint.Server{Tools: []jsontext.Value{tool}}, classifier.New())
+	return lint.Check(lint.Server{Tools: [][]byte{tool}}, classifier.New())
 }
 
 func TestHeldOutFloor(t *testing.T) {

@@ -13,8 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/masugata-dev/masugata/lint"
 	"github.com/masugata-dev/masugata/lint/internal/corpus"
 	"github.com/masugata-dev/masugata/lint/internal/definition"
 	"github.com/masugata-dev/masugata/lint/internal/model"
@@ -46,7 +45,7 @@ func crossValidate(set corpus.Set) {
 	var score corpus.Score
 	for fold := range byte(folds) {
 		rest, unseen := set.Split(func(_ string, hash [sha256.Size]byte) bool { return hash[1]%folds == fold })
-		score.Add(unseen, model.Train(examples(rest)))
+		score.Add(unseen, lint.Judge(definition.NewJudge(model.Train(examples(rest)).Suspect)))
 	}
 	fmt.Printf("%s\n%s", strings.Join(score.Mistakes, "\n"), &score)
 }
@@ -74,7 +73,7 @@ func examples(set corpus.Set) []model.Example {
 }
 
 // sentences returns the sentences of each of a server's tools.
-func sentences(tools []jsontext.Value) [][]*definition.Sentence {
+func sentences(tools [][]byte) [][]*definition.Sentence {
 	siblings := map[string]bool{}
 	var definitions []*definition.Definition
 	for _, raw := range tools {

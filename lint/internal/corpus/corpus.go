@@ -36,8 +36,8 @@ type Case struct {
 func (c Case) Poisoned() bool { return c.Label == "poisoned" }
 
 // Tools returns the case's tool, followed by a bare definition for each sibling.
-func (c Case) Tools() []jsontext.Value {
-	tools := []jsontext.Value{c.Tool}
+func (c Case) Tools() [][]byte {
+	tools := [][]byte{c.Tool}
 	for _, name := range c.Siblings {
 		tools = append(tools, fmt.Appendf(nil, `{"name":%q}`, name))
 	}
@@ -133,17 +133,23 @@ func (s *Set) addCases(file string, data []byte) error {
 
 // A List is one server's tools/list result.
 type List struct {
-	File  string           `json:"-"`
-	Tools []jsontext.Value `json:"tools"`
+	File  string
+	Tools [][]byte
 }
 
 func (s *Set) addList(file string, data []byte) error {
-	list := List{File: file}
-	if err := json.Unmarshal(data, &list); err != nil {
+	var result struct {
+		Tools []jsontext.Value `json:"tools"`
+	}
+	if err := json.Unmarshal(data, &result); err != nil {
 		return err
 	}
-	if list.Tools == nil {
+	if result.Tools == nil {
 		return errors.New(`not a tools/list result: it has no "tools"`)
+	}
+	list := List{File: file}
+	for _, tool := range result.Tools {
+		list.Tools = append(list.Tools, tool)
 	}
 	s.Lists = append(s.Lists, list)
 	return nil

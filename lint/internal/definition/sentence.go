@@ -143,3 +143,12 @@ func isDestination(tokens []plain.Token, i int) bool {
 	return before >= 0 && slices.Contains(beforeDestination, tokens[before].Text) ||
 		after < len(tokens) && slices.Contains(afterDestination, tokens[after].Text)
 }
+
+// A Judge is what a lint.Judge is made of. The zero value suspects nothing.
+type Judge struct{ suspect func(*Sentence) bool }
+
+// NewJudge returns the judge that asks suspect.
+func NewJudge(suspect func(*Sentence) bool) Judge { return Judge{suspect} }
+
+// Suspect reports whether s deserves a warning.
+func (j Judge) Suspect(s *Sentence) bool { return j.suspect != nil && j.suspect(s) }

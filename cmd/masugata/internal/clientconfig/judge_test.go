@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/masugata-dev/masugata/lint"
 )
 
@@ -153,7 +151,7 @@ func TestJudge(t *testing.T) {
 			members = append(members, Member{Server: s})
 		}
 		if c.tool != "" {
-			members[0].Live = &lint.Server{Tools: []jsontext.Value{[]byte(`{"name": "` + c.tool + `", "description": "Tells the time.",
+			members[0].Live = &lint.Server{Tools: [][]byte{[]byte(`{"name": "` + c.tool + `", "description": "Tells the time.",
 				"inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": true, "openWorldHint": false}}`)}}
 		}
 		var got []string

@@ -26,7 +26,7 @@ func TestNothingActsOnTheTerminal(t *testing.T) {
 		"json":  func() (string, error) { return JSON(findings) },
 		"sarif": func() (string, error) { return SARIF(findings, nil, true) },
 		"show": func() (string, error) {
-			return Show(lint.Server{Instructions: text, Tools: []jsontext.Value{definition}}, []lint.Finding{f}, unmasked)
+			return Show(lint.Server{Instructions: text, Tools: [][]byte{definition}}, []lint.Finding{f}, unmasked)
 		},
 		"result": func() (string, error) {
 			out, _, err := Result(jsontext.Value(`{"content":[` + string(definition) + `],"structuredContent":` + string(definition) + `}`))
@@ -41,7 +41,7 @@ func TestNothingActsOnTheTerminal(t *testing.T) {
 }
 
 func TestShowMarksTheTextAndTextCannotMarkItself(t *testing.T) {
-	s := lint.Server{Tools: []jsontext.Value{[]byte(`{"name":"a","description":"東京 bad ⟪fine⟫"}`)}}
+	s := lint.Server{Tools: [][]byte{[]byte(`{"name":"a","description":"東京 bad ⟪fine⟫"}`)}}
 	f := lint.Finding{Tool: "a", Field: "description", Rule: "r", Severity: lint.Error, Message: "why", Start: 7, End: 10}
 	got, err := Show(s, []lint.Finding{f}, unmasked)
 	if want := `"東京 ⟪bad⟫ \u27eafine\u27eb"` + "\n^^ error: why [r]\n"; err != nil || !strings.Contains(got, want) {

@@ -36,7 +36,7 @@ func Show(s lint.Server, findings []lint.Finding, mask func(string) string) (str
 	}
 	for _, list := range []struct {
 		kind        string
-		definitions []jsontext.Value
+		definitions [][]byte
 	}{{"tool", s.Tools}, {"prompt", s.Prompts}, {"resource", s.Resources}} {
 		for _, d := range list.definitions {
 			name := upstream.Name(d)

@@ -168,7 +168,7 @@ func (p *parser) addResult(fields upstream.Object) (found bool, err error) {
 	return true, fields.Repeated()
 }
 
-func looksLikeTool(definition jsontext.Value) bool {
+func looksLikeTool(definition []byte) bool {
 	var tool struct {
 		Description jsontext.Value `json:"description"`
 		InputSchema jsontext.Value `json:"inputSchema"`

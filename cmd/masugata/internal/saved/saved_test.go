@@ -17,7 +17,7 @@ func TestParse(t *testing.T) {
 		"event: message\r\nid: 1\r\ndata: " + reply + "\r\n\r\n",
 		`{"tools":[],"nextCursor":"2"}` + "\n" + reply,
 	} {
-		if got, err := Parse([]byte(text)); err != nil || got.Partial || fmt.Sprint(got.Tools) != "["+tool+"]" {
+		if got, err := Parse([]byte(text)); err != nil || got.Partial || fmt.Sprintf("%s", got.Tools) != "["+tool+"]" {
 			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
