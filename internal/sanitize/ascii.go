@@ -107,8 +107,12 @@ func occurrences(s, sub string) iter.Seq[int] {
 	}
 }
 
-// toLower has no branch, which a processor would guess wrong in mixed text.
-func toLower(b byte) byte { return b + byte(classes[b]&upper/upper)*('a'-'A') }
+func toLower(b byte) byte {
+	if upper.has(b) {
+		return b + 'a' - 'A'
+	}
+	return b
+}
 
 // hasPrefixFold reports whether s starts with the lower-case prefix, in any case.
 func hasPrefixFold(s, prefix string) bool {

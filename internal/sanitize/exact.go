@@ -3,6 +3,7 @@ package sanitize
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -51,6 +52,9 @@ type gram struct {
 	offset   uint8
 }
 
+// gramAt returns the first four bytes of s as one number.
+func gramAt(s string) uint32 { return binary.LittleEndian.Uint32([]byte(s[:gramLen])) }
+
 // NewSecrets returns the set of the values that are at least [MinSecret] long.
 func NewSecrets(values ...string) *Secrets {
 	set := &Secrets{stride: maxStride}
@@ -69,7 +73,7 @@ func NewSecrets(values ...string) *Secrets {
 	set.filter = make([]uint64, 1<<bits.Len(uint(cap(set.grams)/2)))
 	for i, sp := range set.spellings {
 		for offset := range set.stride {
-			value := load32(sp.text[offset:])
+			value := gramAt(sp.text[offset:])
 			set.grams = append(set.grams, gram{value, int32(i), uint8(offset)})
 			slot, bit := set.hash(value)
 			set.filter[slot] |= bit
@@ -95,7 +99,7 @@ func (set *Secrets) find(found edits, s string) edits {
 		return found
 	}
 	for i := set.stride - 1; i+gramLen <= len(s); i += set.stride {
-		value := load32(s[i:])
+		value := gramAt(s[i:])
 		if slot, bit := set.hash(value); set.filter[slot]&bit == 0 {
 			continue
 		}
@@ -104,7 +108,8 @@ func (set *Secrets) find(found edits, s string) edits {
 			if g.value != value {
 				break
 			}
-			if sp, start := &set.spellings[g.spelling], i-int(g.offset); strings.HasPrefix(s[start:], sp.text) {
+			sp, start := &set.spellings[g.spelling], i-int(g.offset)
+			if strings.HasPrefix(s[start:], sp.text) {
 				start, end := sp.span(s, start, start+len(sp.text))
 				found = found.add(start, end, Secret)
 			}

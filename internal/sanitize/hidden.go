@@ -60,7 +60,8 @@ func findHidden(s string, scope scope) (found edits, spared bool) {
 		kind := HiddenText
 		switch {
 		case r == esc || r == csi:
-			if kind = Escape; scope&wholeEscapes != 0 {
+			kind = Escape
+			if scope&wholeEscapes != 0 {
 				size = escapeLen(s[i:])
 			}
 		case scope&spareHonest != 0 && size > 1 && i != removedTo:
@@ -83,6 +84,7 @@ func findHidden(s string, scope scope) (found edits, spared bool) {
 
 // skipLetters returns the end of the run at s[i] of valid characters whose first
 // bytes rule out anything invisible: most alphabets, symbols, Chinese, Japanese and Korean.
+// Decoding each character instead was measured to add about half to the time for Japanese.
 func skipLetters(s string, i int) int {
 	for i+2 < len(s) && !utf8.RuneStart(s[i+1]) {
 		switch b := s[i]; {

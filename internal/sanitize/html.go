@@ -108,7 +108,7 @@ func findHTMLLoads(s string) edits {
 		}
 		var loads bool
 		switch string(tag) {
-		case "svg": // has many ways of its own
+		case "svg": // it can load through many attributes and child tags
 			loads = true
 		case "style":
 			loads = sheet.get(func() bool { return cssLoads(s[i:]) })

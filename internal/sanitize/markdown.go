@@ -39,7 +39,8 @@ func findMarkdownImages(s string) edits {
 	}
 	for i := first; i < len(s); i++ {
 		if depth == 0 && s[i] != '[' { // nothing is open, so only the next image matters
-			if i = nextBang(s, i); i == len(s) {
+			i = nextBang(s, i)
+			if i == len(s) {
 				break
 			}
 		}
@@ -57,7 +58,7 @@ func findMarkdownImages(s string) edits {
 			bracket := bracketAfter(s, i)
 			switch {
 			case bracket == 0:
-			case bracket > i+1: // escaped, which whoever copies it may undo
+			case bracket > i+1: // the bracket is escaped, but a model that copies it may drop the backslash
 				if lastTail > i {
 					found = found.add(i, i+1, Image)
 				}
@@ -66,7 +67,8 @@ func findMarkdownImages(s string) edits {
 			}
 		case '[':
 			if depth < len(stack) {
-				if stack[depth] = -1; s[i-1] == '!' {
+				stack[depth] = -1
+				if s[i-1] == '!' {
 					stack[depth] = i - 1
 				}
 			}
@@ -74,7 +76,8 @@ func findMarkdownImages(s string) edits {
 		case ']':
 			tail := hasTail(s, i)
 			if depth > 0 {
-				if depth--; depth < len(stack) && stack[depth] >= 0 {
+				depth--
+				if depth < len(stack) && stack[depth] >= 0 {
 					bang := stack[depth]
 					label := s[bang+2 : i]
 					code := word.at(s, bang-1) || bang > 0 && (s[bang-1] == '#' || s[bang-1] == '<') || label == "" || dot.at(s, i+1) && letter.at(s, i+2)

@@ -20,12 +20,12 @@ const (
 
 // marker returns the marker for the first of the kinds.
 func marker(kinds Changes) string {
-	switch kinds & -kinds {
-	case Secret:
+	switch {
+	case kinds&Secret != 0:
 		return secretMarker
-	case HiddenText:
+	case kinds&HiddenText != 0:
 		return hiddenMarker
-	case Escape:
+	case kinds&Escape != 0:
 		return escapeMarker
 	default:
 		return imageMarker

@@ -256,7 +256,7 @@ func (d *decoder) list(n *node, v reflect.Value) {
 		d.pop()
 	}
 	if grows && count == 0 {
-		v.Set(reflect.MakeSlice(n.typ, 0, 0)) // given, so not nil
+		v.Set(reflect.MakeSlice(n.typ, 0, 0)) // a value that was given is never nil, even if it is empty
 	}
 	if count < n.min {
 		d.must(n.sizeWords())

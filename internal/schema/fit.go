@@ -6,8 +6,8 @@ import (
 	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
-// shortestCut is the size in JSON below which no string is cut: a list of
-// stumps would help nobody, and a refusal tells the model to ask for less.
+// shortestCut is the size in JSON below which no string is cut: shorter
+// pieces are of no use, and a refusal tells the model to ask for less.
 const shortestCut = 80
 
 const truncatedFlag = `,"truncated":true`
@@ -45,7 +45,8 @@ func (e *encoder) sizeAt(most int) int {
 	size, cut := len(e.buf)-e.start, false
 	for _, s := range e.spans {
 		size += min(s.size, most) - (s.to - s.from)
-		if cut = cut || s.size > most; cut && s.flagAt > 0 {
+		cut = cut || s.size > most
+		if cut && s.flagAt > 0 {
 			size, cut = size+len(truncatedFlag), false
 		}
 	}

@@ -81,7 +81,8 @@ func (n *node) leaves(path string, v reflect.Value, yield func(Leaf) bool) bool 
 		for i := range n.fields {
 			f := &n.fields[i]
 			if fv := v.FieldByIndex(f.index); !f.absent(fv) {
-				if empty = false; !f.leaves(fieldPath(path, f.name), fv, yield) {
+				empty = false
+				if !f.leaves(fieldPath(path, f.name), fv, yield) {
 					return false
 				}
 			}

@@ -31,11 +31,10 @@ func telling(n *node, v reflect.Value) string {
 	case kindUntrusted:
 		return telling(n.elem, v.Field(1))
 	case kindPointer, kindForeign:
-		for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
-			if v.Elem().Kind() == reflect.Interface { // it may point to itself
-				return ""
+		for range 2 { // an interface may hold a pointer
+			if v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
+				v = v.Elem()
 			}
-			v = v.Elem()
 		}
 		switch {
 		case !v.IsValid():

@@ -37,7 +37,7 @@ func NewRaw(schema []byte) (*Raw, error) {
 	}
 	const location = "tool:///schema.json"
 	c := jsonschema.NewCompiler()
-	c.UseLoader(jsonschema.SchemeURLLoader{}) // knows no scheme
+	c.UseLoader(jsonschema.SchemeURLLoader{}) // it has no loader for any scheme, so nothing is fetched
 	c.AssertFormat()
 	if err := c.AddResource(location, doc); err != nil {
 		return nil, fmt.Errorf("the input schema: %w", err)
@@ -137,7 +137,8 @@ func (w *rawWalk) inString(s string) any {
 	if k := raw.Kind(); k != '{' && k != '[' && s != "true" && s != "false" && !isNumber(raw) {
 		return s
 	}
-	if w.inStrings += len(s); w.inStrings > maxInStrings {
+	w.inStrings += len(s)
+	if w.inStrings > maxInStrings {
 		w.fail(fmt.Sprintf("must be sent as JSON, not inside a string: the limit for that is %d bytes a call", maxInStrings))
 		return s
 	}
@@ -182,7 +183,7 @@ func (r *Raw) Leaves(args jsontext.Value) iter.Seq[Leaf] {
 		if doc, err := parseStrict(orEmpty(args)); err == nil {
 			rawLeaves(r.view, "", doc, yield)
 		} else {
-			yield(Leaf{Text: string(args)}) // not from Check; never pass it off as empty
+			yield(Leaf{Text: string(args)}) // Check did not return this, so it is listed whole rather than as no arguments
 		}
 	}
 }
@@ -206,7 +207,8 @@ func rawLeaves(at view, path string, v any, yield func(Leaf) bool) bool {
 			to := fieldPath(path, key)
 			if _, declared := slices.BinarySearch(names, key); !declared || !plainName(key) {
 				entry := entryPath(path, i)
-				if to = entry + ".value"; !yield(Leaf{Path: entry + ".key", Text: key, Closed: declared}) {
+				to = entry + ".value"
+				if !yield(Leaf{Path: entry + ".key", Text: key, Closed: declared}) {
 					return false
 				}
 			}

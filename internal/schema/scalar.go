@@ -53,8 +53,9 @@ func (n *node) setText(text string, v reflect.Value) string {
 	case kindTime:
 		*pointerTo(v).(*time.Time), err = time.Parse(n.shape.layout, text)
 	case kindText:
-		if err = pointerTo(v).(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err == nil {
-			_, err = n.text(v) // what cannot be shown cannot be approved
+		err = pointerTo(v).(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+		if err == nil {
+			_, err = n.text(v) // the approval prompt needs the value as text
 		}
 	}
 	if err != nil {

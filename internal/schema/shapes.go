@@ -86,7 +86,8 @@ func shapeFor(name, param string) (s *shape, known bool) {
 	case "datetime":
 		return map[string]*shape{"": shapeDateTime, time.RFC3339: shapeDateTime, time.DateOnly: shapeDate, "15:04": shapeClock}[param], true
 	}
-	if s, known = shapes[name]; param != "" {
+	s, known = shapes[name]
+	if param != "" {
 		s = nil
 	}
 	return s, known
