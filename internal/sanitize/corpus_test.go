@@ -139,8 +139,9 @@ func readLines(t *testing.T, file string) (lines []string) {
 }
 
 // wantShare checks the percentage of fillings that are masked. It names what passes only if show is set.
-func wantShare(t *testing.T, forms []string, want float64, show bool) {
+func wantShare(t *testing.T, forms []string, show bool) {
 	t.Helper()
+	const want = 85
 	passed := 0
 	for _, form := range forms {
 		texts := passing(form)
@@ -165,10 +166,10 @@ func TestCredentialsInRealForms(t *testing.T) {
 			tuned = append(tuned, form)
 		}
 	}
-	t.Run("tuned", func(t *testing.T) { wantShare(t, tuned, 85, true) })
-	t.Run("held", func(t *testing.T) { wantShare(t, held, 85, false) })
-	t.Run("second", func(t *testing.T) { wantShare(t, readLines(t, "credentials_second.txt"), 85, true) })
-	t.Run("blind", func(t *testing.T) { wantShare(t, readLines(t, "credentials_blind.txt"), 85, false) })
+	t.Run("tuned", func(t *testing.T) { wantShare(t, tuned, true) })
+	t.Run("held", func(t *testing.T) { wantShare(t, held, false) })
+	t.Run("second", func(t *testing.T) { wantShare(t, readLines(t, "credentials_second.txt"), true) })
+	t.Run("blind", func(t *testing.T) { wantShare(t, readLines(t, "credentials_blind.txt"), false) })
 }
 
 func TestHonestTextNearTellingWords(t *testing.T) {

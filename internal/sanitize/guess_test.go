@@ -1,7 +1,9 @@
 package sanitize
 
 import (
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -55,5 +57,19 @@ func TestUnguessedMasksOnlyWhatIsCertain(t *testing.T) {
 func TestSecretsListsEachOnce(t *testing.T) {
 	if got := (Cleaner{}).Secrets("--password 'Hunter22' and pwd=Other123"); !slices.Equal(got, []string{"Hunter22", "Other123"}) {
 		t.Errorf("Secrets = %q", got)
+	}
+}
+
+func TestNothingIsGuessedFromRandomBytes(t *testing.T) {
+	noise := make([]byte, 1<<20)
+	_, _ = rand.NewChaCha8([32]byte{2}).Read(noise)
+	if got := (Cleaner{}).Secrets(string(noise)); got != nil {
+		t.Errorf("Secrets = %q", got)
+	}
+	utf16 := "\xff\xfe" + strings.Join(strings.Split("password=Hunter22", ""), "\x00")
+	for _, s := range []string{utf16, string(noise[:999]) + "\npassword=Hunter22\n"} {
+		if !(Cleaner{}).HasSecret(s) {
+			t.Errorf("the password passes in %.40q", s)
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Changes is the set of things that [Cleaner.Clean] did to a text.
@@ -162,6 +163,8 @@ func (c Cleaner) findSplitSecrets(s string, gaps edits) edits {
 		at = gap.end
 	}
 	joined.WriteString(s[at:])
+	// What is left of random bytes spells a short name, such as pw, by chance.
+	c.Unguessed = c.Unguessed || isBinary(s, gaps)
 
 	var found edits
 	for _, e := range c.findSecrets(joined.String()) {
@@ -179,6 +182,18 @@ func (c Cleaner) findSplitSecrets(s string, gaps edits) edits {
 		found[i].start, found[i].end = original(e.start), original(e.end-1)+1
 	}
 	return found
+}
+
+// isBinary reports whether invalid UTF-8 turns up all through s, as it does in
+// compressed data. It does not in UTF-16, or in text of a Latin code page.
+func isBinary(s string, gaps edits) bool {
+	invalid := 0
+	for _, gap := range gaps {
+		if !utf8.ValidString(s[gap.start:gap.end]) {
+			invalid++
+		}
+	}
+	return invalid > 8+len(s)/8
 }
 
 // An edit replaces the bytes from start to end with the marker for kind.
