@@ -14,8 +14,8 @@ import (
 // made for. Use it in an input and an output with `json:",omitzero"`.
 type Cursor string
 
-// SchemaRules bounds a Cursor, so that a field of this type needs no tags.
-func (Cursor) SchemaRules() schema.Rules { return schema.Rules{Validate: "max=1024", From: "server"} }
+// A field of this type needs no tags.
+func init() { schema.Declare[Cursor](schema.Rules{Validate: "max=1024", From: "server"}) }
 
 // NewCursor seals position, which must encode to at most 500 bytes of JSON.
 func NewCursor[T any](ctx context.Context, position T) (Cursor, error) {

@@ -86,8 +86,6 @@ func (c *compiler) compile(t reflect.Type, p place) *node {
 
 type validatable interface{ Validate() error }
 
-type ruled interface{ SchemaRules() Rules }
-
 // hasMethods spares most types the search for each of the methods that matter here.
 func hasMethods(t reflect.Type) bool {
 	return (t.Kind() == reflect.Struct || t.PkgPath() != "") && reflect.PointerTo(t).NumMethod() > 0
@@ -186,8 +184,7 @@ func (c *compiler) classify(t reflect.Type, p place) kind {
 }
 
 func (c *compiler) scalar(n *node, p place) {
-	if n.kind == kindString && implements[ruled](n.typ) {
-		own := reflect.New(n.typ).Interface().(ruled).SchemaRules()
+	if own, ok := declared[n.typ]; ok {
 		p.rules = append(splitRules(own.Validate), p.rules...)
 		p.server = p.server || own.From == fromServer
 	}

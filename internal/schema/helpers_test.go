@@ -25,7 +25,7 @@ type (
 	cursor string
 )
 
-func (cursor) SchemaRules() schema.Rules { return schema.Rules{Validate: "max=8", From: "server"} }
+func init() { schema.Declare[cursor](schema.Rules{Validate: "max=8", From: "server"}) }
 
 func mark[T any](v T) untrusted[T] { return untrusted[T]{Value: v} }
 

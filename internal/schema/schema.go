@@ -6,7 +6,10 @@
 // one walk over that tree. The tags are described in docs/types.md.
 package schema
 
-import "errors"
+import (
+	"errors"
+	"reflect"
+)
 
 // Problem is a fault in a type's definition, found at start.
 type Problem struct {
@@ -51,16 +54,16 @@ type Mark struct{}
 // Forbidden bars a struct whose first field it is from inputs and outputs.
 type Forbidden struct{}
 
-// Rules are tags that a type of string kind carries wherever it is used. The
-// type declares them with a method
-//
-//	func (T) SchemaRules() schema.Rules
-//
-// which no code outside this module can write, as it cannot name the result.
+// Rules are tags that a type of string kind carries wherever it is used.
 type Rules struct {
 	Validate string // as the validate tag
 	From     string // as the from tag
 }
+
+var declared = map[reflect.Type]Rules{}
+
+// Declare gives T its rules. Call it only from an init function.
+func Declare[T ~string](rules Rules) { declared[reflect.TypeFor[T]()] = rules }
 
 // ErrTooLarge is returned for a result that is over its limit even with every
 // untrusted string cut.
