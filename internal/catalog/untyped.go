@@ -71,7 +71,7 @@ func (u untyped) run(ctx context.Context) (Output, error) {
 	texts, err := u.handler.Run(ctx, u.args)
 	return func(dst []byte, c sanitize.Cleaner, limit int) ([]byte, bool, error) {
 		const opening, closing = `{"output":`, `}`
-		dst = schema.AppendBlocks(append(dst, opening...), outputSource, texts, c, limit-len(opening+closing))
+		dst = schema.AppendUntrusted(append(dst, opening...), outputSource, texts, c, limit-len(opening+closing))
 		return append(dst, closing...), true, nil
 	}, err
 }

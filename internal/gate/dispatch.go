@@ -52,7 +52,6 @@ func (d *Dispatcher) Serve(ctx context.Context, r *Request) Reply {
 
 	switch {
 	case outcome.Value != nil:
-		defer outcome.Value.Free()
 		return r.frameValue(in.Endpoint, outcome.Value, outcome.Labels)
 	case outcome.Question != nil:
 		return Reply{Question: outcome.Question}

@@ -16,13 +16,12 @@ import (
 	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
-// A result has the members of a tool's, a resource's or a prompt's.
+// A result has the members of a refusal's, a resource's or a prompt's.
 type result struct {
-	Content    []block        `json:"content,omitzero"`
-	Structured jsontext.Value `json:"structuredContent,omitzero"`
-	IsError    bool           `json:"isError,omitzero"`
-	Contents   []*contents    `json:"contents,omitzero"`
-	Messages   []message      `json:"messages,omitzero"`
+	Content  []block     `json:"content,omitzero"`
+	IsError  bool        `json:"isError,omitzero"`
+	Contents []*contents `json:"contents,omitzero"`
+	Messages []message   `json:"messages,omitzero"`
 }
 
 type block struct {
@@ -45,18 +44,13 @@ type message struct {
 	Content block    `json:"content"`
 }
 
-// encode cannot fail: the pipeline's texts are valid UTF-8, and its JSON is valid.
-func (r *result) encode() []byte {
-	encoded, _ := json.Marshal(r, jsontext.AllowDuplicateNames(true))
-	return encoded
-}
-
 func (r *Request) frameValue(e *catalog.Endpoint, v *pipeline.Value, labels pipeline.Labels) Reply {
+	if e.Kind == catalog.Tool {
+		return Reply{Output: v, Meta: labelMeta[labels]}
+	}
+	defer v.Free()
 	var framed result
 	switch e.Kind {
-	case catalog.Tool: // has the same JSON twice, since each client shows the model only one
-		framed.Content = append([]block{textBlock(string(v.JSON))}, attachedBlocks(v)...)
-		framed.Structured = v.JSON
 	case catalog.Resource:
 		files := v.Attachments
 		if !v.Empty() || len(files) == 0 {
@@ -74,7 +68,28 @@ func (r *Request) frameValue(e *catalog.Endpoint, v *pipeline.Value, labels pipe
 			framed.Messages = append(framed.Messages, message{mcp.RoleUser, b})
 		}
 	}
-	return Reply{Result: framed.encode(), Meta: labelMeta[labels]}
+	return Reply{Result: encode(framed), Meta: labelMeta[labels]}
+}
+
+// appendOutput appends the members of a tool's result. It has the same JSON twice,
+// since each client shows the model only one. Most calls end here, and an encoder
+// would add a twentieth to a small one by reading that JSON again.
+func appendOutput(dst []byte, v *pipeline.Value) []byte {
+	dst = append(dst, `"content":[{"type":"text","text":`...)
+	dst, _ = jsontext.AppendQuote(dst, v.JSON) // which is valid UTF-8
+	dst = append(dst, '}')
+	for _, b := range attachedBlocks(v) {
+		dst = append(dst, ',')
+		dst = append(dst, encode(b)...)
+	}
+	dst = append(dst, `],"structuredContent":`...)
+	return append(dst, v.JSON...)
+}
+
+// encode cannot fail, since the pipeline's texts are valid UTF-8.
+func encode[T result | block](v T) []byte {
+	encoded, _ := json.Marshal(v)
+	return encoded
 }
 
 func textBlock(text string) block { return block{Type: "text", Text: &text} }
@@ -135,7 +150,7 @@ func (r *Request) frameRefusal(refusal *pipeline.Refusal, labels pipeline.Labels
 	badState := refusal.Code == approval.RuleInvalid && r.Modern() && !r.waited
 	if r.Method == mcp.MethodToolsCall && !refusal.Overall && refusal.Scopes == nil && !badState {
 		framed := result{Content: []block{textBlock(refusal.Text)}, IsError: true}
-		return Reply{Result: framed.encode(), Meta: fmt.Appendf(nil, `"dev.masugata/refusal":%s,%s`, marshal(detail), labelMeta[labels])}
+		return Reply{Result: encode(framed), Meta: fmt.Appendf(nil, `"dev.masugata/refusal":%s,%s`, marshal(detail), labelMeta[labels])}
 	}
 
 	missingResource := refusal.Code == pipeline.CodeNotFound && r.Method == mcp.MethodResourcesRead

@@ -12,10 +12,11 @@ import (
 	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
-// A Reply has one of Result, Error and Question.
+// A Reply has one of Output, Result, Error and Question.
 type Reply struct {
-	Result   []byte // a JSON object, without _meta
-	Meta     []byte // members of the result's _meta
+	Output   *pipeline.Value // of a tool; it is freed once it is encoded
+	Result   []byte          // a JSON object, without _meta
+	Meta     []byte          // members of the result's _meta
 	Error    *mcp.JSONRPCErrorDetails
 	Question *pipeline.Question
 
@@ -73,6 +74,11 @@ func (r *Request) encode(reply Reply) *buffer.Buffer {
 	case reply.Question != nil:
 		requests := mcp.InputRequests{AnswerKey: mcp.NewElicitationInputRequest(r.elicitation(reply.Question))}
 		write(`,"result":{`, members(marshal(mcp.NewInputRequiredResult(requests, reply.Question.ID))))
+	case reply.Output != nil:
+		write(`,"result":{`, nil)
+		buf.B = appendOutput(buf.B, reply.Output)
+		reply.Output.Free()
+		write(r.completion(), nil)
 	default:
 		write(`,"result":{`, members(reply.Result))
 		write(r.completion(), nil)

@@ -46,11 +46,10 @@ func (c *call) steps(ctx context.Context) (_ Outcome, err error) {
 	if !c.Endpoint.VisibleTo(c.Caller.Scopes) {
 		return Outcome{}, insufficientScope(c.Endpoint.Scopes)
 	}
-	release, err := c.takeSlots()
-	if err != nil {
+	if err := c.takeSlots(); err != nil {
 		return Outcome{}, err
 	}
-	defer release()
+	defer c.returnSlots()
 
 	args, err := c.decode(ctx)
 	if err != nil {

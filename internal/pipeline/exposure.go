@@ -43,7 +43,7 @@ func (c *call) recordExposure(ctx context.Context, l Labels) error {
 func (c *call) about() string {
 	for _, arg := range c.args {
 		short := arg.Text != "" && len(arg.Path)+len(arg.Text) <= 80
-		if arg.Closed && short && !strings.ContainsAny(arg.Text, " \n") && !c.cleaner().HasSecret(arg.Text) {
+		if arg.Closed && short && !strings.ContainsAny(arg.Text, " \n") {
 			return arg.Path + "=" + arg.Text
 		}
 	}

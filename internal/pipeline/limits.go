@@ -48,29 +48,38 @@ type slot struct{ caller, tool string }
 // slotBytes of arguments weigh as much as one more call.
 const slotBytes = 256 << 10
 
-// takeSlots applies the cap on calls at once. Code that ignores its deadline
-// keeps its slots, so it can fill only its own caller's and tool's share.
-func (c *call) takeSlots() (release func(), err error) {
-	slots, all, tool := &c.pipeline.slots, c.pipeline.Config.Limits.CallsAtOnce, c.Endpoint.Label()
+// claim returns the shares that the call draws on, and how much of each it takes.
+func (c *call) claim() (shares [4]quota.Share[slot], weight int) {
+	all, tool := c.pipeline.Config.Limits.CallsAtOnce, c.Endpoint.Label()
 	smallest := max(1, all/16)
-	shares := []quota.Share[slot]{
+	return [4]quota.Share[slot]{
 		{Key: slot{}, Max: all},
 		{Key: slot{tool: tool}, Max: max(1, all/2)},
 		{Key: slot{caller: c.key}, Max: max(1, all/8)},
 		{Key: slot{c.key, tool}, Max: smallest},
+	}, min(1+len(c.Arguments)/slotBytes, smallest)
+}
+
+// takeSlots applies the cap on calls at once.
+func (c *call) takeSlots() error {
+	shares, weight := c.claim()
+	if !c.pipeline.slots.Take(weight, shares[:]...) {
+		return &Refusal{Code: CodeBusy, Text: "Too many calls are running at once.", Wait: time.Second}
 	}
-	weight := min(1+len(c.Arguments)/slotBytes, smallest)
-	if !slots.Take(weight, shares...) {
-		return nil, &Refusal{Code: CodeBusy, Text: "Too many calls are running at once.", Wait: time.Second}
-	}
-	return func() {
-		if c.overdue == nil {
-			slots.Return(weight, shares...)
-			return
-		}
+	return nil
+}
+
+// returnSlots leaves them with code that ignores its deadline until it returns,
+// so that it can fill only its own caller's and tool's share.
+func (c *call) returnSlots() {
+	if overdue := c.overdue; overdue != nil {
+		c.overdue = nil
 		go func() {
-			<-c.overdue
-			slots.Return(weight, shares...)
+			<-overdue
+			c.returnSlots()
 		}()
-	}, nil
+		return
+	}
+	shares, weight := c.claim()
+	c.pipeline.slots.Return(weight, shares[:]...)
 }

@@ -116,5 +116,5 @@ func (d detail) Format(f fmt.State, _ rune) {
 		blocks = Blocks{fmt.Sprint(arg)}
 	}
 	*d.untrusted = true
-	_, _ = f.Write(schema.AppendBlocks(nil, "message detail", blocks, d.cleaner, maxDetail))
+	_, _ = f.Write(schema.AppendUntrusted(nil, "message detail", blocks, d.cleaner, maxDetail))
 }

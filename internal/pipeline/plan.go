@@ -29,6 +29,10 @@ func (c *call) decode(ctx context.Context) (catalog.Arguments, error) {
 		return nil, err
 	}
 	c.args = slices.AppendSeq(make([]schema.Leaf, 0, 8), args.Leaves())
+	cleaner := c.cleaner()
+	for i, leaf := range c.args { // a secret is never written down, whatever its shape
+		c.args[i].Closed = i < maxAuditArgs && leaf.Closed && !cleaner.HasSecret(leaf.Text)
+	}
 	c.auditArgs = c.hashArgs()
 	for _, leaf := range c.args {
 		if e.Effect != effect.Read && sanitize.HasMarker(leaf.Text) {

@@ -90,11 +90,11 @@ const maxAuditArgs = 256
 
 // hashArgs returns the arguments for the record: closed shapes as they are, and free text hashed.
 func (c *call) hashArgs() []audit.Arg {
-	cleaner, hasher := c.cleaner(), c.pipeline.Hasher
+	hasher := c.pipeline.Hasher
 	n := min(len(c.args), maxAuditArgs)
-	args := make([]audit.Arg, n, n+1)
+	args := make([]audit.Arg, n)
 	for i, leaf := range c.args[:n] {
-		if leaf.Closed && !cleaner.HasSecret(leaf.Text) {
+		if leaf.Closed {
 			args[i] = audit.Arg{Path: leaf.Path, Value: leaf.Text}
 		} else {
 			args[i] = hasher.Arg(leaf.Path, leaf.Text)

@@ -86,7 +86,7 @@ func (c *call) cleanAttachments() ([]Attachment, error) {
 		looksLikeText := isA(found, "text/plain") || utf8.Valid(f.Data) && !confirmed && !isImage(found.String())
 		switch {
 		case looksLikeText || strings.HasPrefix(f.MediaType, "text/"):
-			text := schema.AppendBlocks(nil, "attached "+f.MediaType, []string{string(f.Data)}, c.cleaner(), c.Endpoint.MaxResult)
+			text := schema.AppendUntrusted(nil, "attached "+f.MediaType, []string{string(f.Data)}, c.cleaner(), c.Endpoint.MaxResult)
 			files[i] = Attachment{MediaType: "application/json", Data: text, Text: true}
 		case isImage(f.MediaType) && !confirmed:
 			return nil, fmt.Errorf("a file attached as %s looks like %s", f.MediaType, found)

@@ -8,10 +8,13 @@ import (
 	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
-// AppendBlocks is [AppendUntrusted] for texts that may be JSON, which it joins by
-// line breaks. JSON is cleaned value by value first, as a typed result is: its
+// AppendUntrusted appends the wire form of untrusted texts, joined by line breaks,
+// cleaned, and cut so that the whole takes at most limit bytes. A limit too small
+// for the wrapper and the first few words gives just those.
+//
+// A text that is JSON is first cleaned value by value, as a typed result is: its
 // escapes would hide a tag or split a secret.
-func AppendBlocks(dst []byte, source string, blocks []string, c sanitize.Cleaner, limit int) []byte {
+func AppendUntrusted(dst []byte, source string, blocks []string, c sanitize.Cleaner, limit int) []byte {
 	e := encoder{buf: appendOpening(dst, source), start: len(dst), cleaner: c, limit: limit, inside: true}
 	cleaned := make([]string, len(blocks))
 	for i, block := range blocks {

@@ -61,18 +61,6 @@ func (o *Output) Encode(dst []byte, v reflect.Value, c sanitize.Cleaner, limit i
 	return e.buf, e.wrapped, nil
 }
 
-// AppendUntrusted appends the wire form of one untrusted string, cleaned, and cut
-// so that the whole takes at most limit bytes. A limit too small for the wrapper
-// and the first few words gives just those.
-func AppendUntrusted(dst []byte, source, text string, c sanitize.Cleaner, limit int) []byte {
-	e := encoder{buf: appendOpening(dst, source), start: len(dst), cleaner: c, limit: limit, inside: true}
-	e.prose(text)
-	e.closeWrapper(0)
-	e.limit = max(limit, e.sizeAt(shortestCut))
-	e.fit()
-	return e.buf
-}
-
 func appendOpening(dst []byte, source string) []byte {
 	dst = AppendString(append(dst, `{"source":`...), source)
 	return append(dst, `,"untrusted":`...)

@@ -132,10 +132,10 @@ func TestCutting(t *testing.T) {
 }
 
 func TestAppendUntrusted(t *testing.T) {
-	if got := schema.AppendUntrusted(nil, "log", madeUp, sanitize.Cleaner{}, 0); string(got) != `{"source":"log","untrusted":"⟦no-secret⟧","cleaned":["secret"]}` {
+	if got := schema.AppendUntrusted(nil, "log", []string{madeUp}, sanitize.Cleaner{}, 0); string(got) != `{"source":"log","untrusted":"⟦no-secret⟧","cleaned":["secret"]}` {
 		t.Errorf("got %s", got)
 	}
-	if got := schema.AppendUntrusted(nil, "log", strings.Repeat("\"", 900), sanitize.Cleaner{}, 200); len(got) > 200 || !json.Valid(got) || !strings.HasSuffix(string(got), `"truncated":true}`) {
+	if got := schema.AppendUntrusted(nil, "log", []string{strings.Repeat("\"", 900)}, sanitize.Cleaner{}, 200); len(got) > 200 || !json.Valid(got) || !strings.HasSuffix(string(got), `"truncated":true}`) {
 		t.Errorf("got %s", got)
 	}
 }
