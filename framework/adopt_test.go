@@ -108,6 +108,9 @@ func TestAdoptedJSONIsCleanedByItsValues(t *testing.T) {
 		"structured": mcp.NewToolResultStructured(value, "fine"),
 		"both":       mcp.NewToolResultStructuredOnly(value),
 		"text":       mcp.NewToolResultText(string(encoded)),
+		"lines":      mcp.NewToolResultText(`A 5" result: ` + string(encoded) + "\n{}"),
+		"nested":     mcp.NewToolResultStructuredOnly(map[string]string{"body": string(encoded)}),
+		"deep":       mcp.NewToolResultText(strings.Repeat("[", 70) + string(encoded) + strings.Repeat("]", 70)),
 		"error":      mcp.NewToolResultError(string(encoded)),
 		"attached":   mcp.NewToolResultResource("see", file),
 	} {

@@ -90,8 +90,8 @@ func TestAPreviewInAFormIsExposure(t *testing.T) {
 		tool.Prepare = func(ctx context.Context, _ framework.Caller, _ none) (framework.Plan[none], error) {
 			p, err := permit.From(ctx)
 			must(t, err)
-			p.Call.Saw(true, true) // as a file handle does
-			return framework.Plan[none]{Preview: "The file's text.", Run: func(context.Context) (none, error) { return none{}, nil }}, nil
+			p.Call.Saw(false, true) // as a database does
+			return framework.Plan[none]{Preview: "The row's text.", Run: func(context.Context) (none, error) { return none{}, nil }}, nil
 		}
 	}))
 	first := k.As("ann").Call("tool", none{}).Is(asked)

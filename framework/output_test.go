@@ -258,7 +258,9 @@ func TestAFieldCanBeExemptFromGuessedMasking(t *testing.T) {
 	type meeting struct {
 		Passcode framework.Untrusted[string] `json:"passcode" unguessed:"it is on the invitation"`
 	}
-	s := oneTool(func(context.Context, none) (meeting, error) { return meeting{framework.Mark("Zq81x7Lp " + awsKey)}, nil })
+	s := oneTool(func(context.Context, none) (meeting, error) {
+		return meeting{framework.Mark("Zq81x7Lp " + awsKey)}, nil
+	})
 	replies, log := converse(t, s, "", `"name":"tool"`)
 	contains(t, replies, "Zq81x7Lp")
 	lacks(t, replies, awsKey)

@@ -18,7 +18,7 @@ const (
 	Read Effect = "read"
 	// Draft adds something that is inert until a later step. It needs no approval.
 	Draft Effect = "draft"
-	// Write changes our system in a way that can be put back. A person
+	// Write changes our system, short of deleting. A person
 	// approves each call, or grants the tool for a while.
 	Write Effect = "write"
 	// Destroy deletes for good, or moves money. A person approves each call.

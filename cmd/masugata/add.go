@@ -22,7 +22,7 @@ type addCmd struct {
 
 type addToolCmd struct {
 	Name   string `arg:"" help:"The tool's name, such as get_order."`
-	Effect string `required:"" placeholder:"EFFECT" help:"What it does: read, draft (adds something inert), write (can be put back), destroy (cannot, or moves money), fetch (reads a URL) or send (reaches other people)."`
+	Effect string `required:"" placeholder:"EFFECT" help:"What it does: read, draft (adds something inert), write (changes data), destroy (cannot, or moves money), fetch (reads a URL) or send (reaches other people)."`
 }
 
 func (c *addToolCmd) Run() error {

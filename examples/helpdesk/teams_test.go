@@ -13,7 +13,7 @@ import (
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/framework/frameworktest"
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 )
 
 func member(name, team string) framework.User {

@@ -139,11 +139,11 @@ func (k *Kit) Advance(d time.Duration) { k.ahead.Add(int64(d)) }
 // A Record is one line of the audit log. docs/audit.md describes its fields.
 type Record = audit.Record
 
-// The parts of a [Record].
-type (
-	Arg      = audit.Arg
-	Exposure = audit.Exposure
-)
+// An Arg is one argument in a [Record].
+type Arg = audit.Arg
+
+// Exposure is what the caller of a [Record] had been handed.
+type Exposure = audit.Exposure
 
 // Audit verifies the audit log, and returns the records of calls and approvals, oldest first.
 func (k *Kit) Audit() (records []Record) {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 )
 
 // publicHost is only ever a Host header. The issuer sends browsers back to no other kind of name.

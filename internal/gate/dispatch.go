@@ -30,7 +30,6 @@ func (d *Dispatcher) Serve(ctx context.Context, r *Request) Reply {
 	}
 	in.Endpoint, in.Arguments = d.find(r)
 
-	var own Reply // to a request that runs none of the author's code
 	switch {
 	case r.Fault != nil || in.Endpoint != nil || lists[r.Method].member != "":
 	case r.Method == mcp.MethodResourcesRead:
@@ -40,7 +39,7 @@ func (d *Dispatcher) Serve(ctx context.Context, r *Request) Reply {
 	case r.Method == mcp.MethodPromptsGet:
 		r.refuse(NewFault("unknown_prompt", mcp.INVALID_PARAMS, "Unknown prompt. prompts/list has the names."))
 	default:
-		own, r.Fault = r.Protocol(ctx)
+		r.refuse(r.checkProtocolMethod())
 	}
 	if r.Fault != nil {
 		in.Refusal = r.refusal()
@@ -60,7 +59,12 @@ func (d *Dispatcher) Serve(ctx context.Context, r *Request) Reply {
 	case lists[r.Method].member != "":
 		return Reply{Result: List(r.Method, d.Catalog.Served(), r.Caller.Scopes)}
 	}
-	return own
+	reply, fault := r.Protocol(ctx)
+	if fault != nil {
+		r.refuse(fault)
+		return d.Serve(ctx, r) // which records it
+	}
+	return reply
 }
 
 // find returns the endpoint that r names, if any, and its arguments.

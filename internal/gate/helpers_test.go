@@ -17,8 +17,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 	"github.com/masugata-dev/masugata/internal/oauth"
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
@@ -62,6 +62,9 @@ func (s *stub) Serve(ctx context.Context, r *Request) Reply {
 		s.NotAdmitted(r.Fault.Rule)
 		return r.Fault.Reply()
 	case r.Method != mcp.MethodToolsCall:
+		if fault := r.checkProtocolMethod(); fault != nil {
+			return fault.Reply()
+		}
 		reply, fault := r.Protocol(ctx)
 		if fault != nil {
 			return fault.Reply()

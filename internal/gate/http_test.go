@@ -20,7 +20,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/masugata-dev/masugata/internal/identity"
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 )
 
 func TestHeaders(t *testing.T) {

@@ -28,14 +28,24 @@ type Reply struct {
 	whole []byte // a finished message from mcp-go
 }
 
-// Protocol answers the requests that carry nothing of the author's.
-func (r *Request) Protocol(ctx context.Context) (Reply, *Fault) {
+// checkProtocolMethod refuses a request that [Request.Protocol] does not take.
+func (r *Request) checkProtocolMethod() *Fault {
 	if r.Method != mcp.MethodInitialize && r.Method != mcp.MethodServerDiscover && r.Method != mcp.MethodPing {
-		return Reply{}, NewFault("unknown_method", mcp.METHOD_NOT_FOUND, "Method not found.")
+		return NewFault("unknown_method", mcp.METHOD_NOT_FOUND, "Method not found.")
 	}
 	if len(r.raw) > maxEnvelope {
-		return Reply{}, overBudget("bytes outside a call", maxEnvelope)
+		return overBudget("bytes outside a call", maxEnvelope)
 	}
+	return nil
+}
+
+// Protocol has mcp-go answer the handshake, discovery or a ping.
+func (r *Request) Protocol(ctx context.Context) (_ Reply, fault *Fault) {
+	defer func() {
+		if recover() != nil { // on stdio, it would end the process
+			fault = NewFault(pipeline.CodeInternal, mcp.INTERNAL_ERROR, "The server failed.")
+		}
+	}()
 	message := r.gate.protocol.HandleMessage(ctx, r.raw)
 	if failed, ok := message.(mcp.JSONRPCError); ok {
 		return Reply{}, &Fault{Rule: "protocol", JSONRPCErrorDetails: failed.Error}

@@ -20,8 +20,8 @@ import (
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 	"github.com/masugata-dev/masugata/internal/oauth"
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 

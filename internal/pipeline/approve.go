@@ -21,8 +21,7 @@ func (c *call) approve(ctx context.Context, plan catalog.Plan) (Outcome, error) 
 		return Outcome{}, nil
 	}
 	client := c.client()
-	// A form hands the plan to the client, so it counts as a result would.
-	shown := c.labels(plan.Preview != "" && e.ReturnsUntrusted(), plan.Preview != "" || len(plan.To) > 0)
+	shown := c.planLabels(plan)
 	verdict, err := c.pipeline.Desk.Decide(ctx, &approval.Request{
 		Caller: c.key, Action: c.action(plan),
 		Grantable: e.Grantable(), WaivedPerDay: c.waivedPerDay(),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/state"
 )
@@ -22,6 +23,15 @@ func (c *call) labels(untrusted, holdsData bool) Labels {
 	defer c.mu.Unlock()
 	fetched := c.ran && c.Endpoint.Effect == effect.Fetch
 	return c.saw.with(Labels{Untrusted: untrusted || fetched && holdsData, Private: holdsData && c.Endpoint.Public == ""})
+}
+
+// planLabels returns the labels of a plan, which a form hands to the client. A
+// preview has no type to say who wrote it, so it counts as a stranger's text
+// wherever the call has read stored data or can return such text.
+func (c *call) planLabels(plan catalog.Plan) Labels {
+	readData := c.labels(false, false).Private
+	previews := plan.Preview != ""
+	return c.labels(previews && (readData || c.Endpoint.ReturnsUntrusted()), previews || len(plan.To) > 0)
 }
 
 // recordExposure notes what the caller is about to be handed. If that fails, it must not leave.

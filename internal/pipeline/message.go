@@ -46,7 +46,7 @@ func (m *Message) wraps() bool {
 	})
 }
 
-// Blocks, as an argument of a message, are texts that are each cleaned by themselves.
+// Blocks is an argument of a message that holds several texts.
 type Blocks []string
 
 const maxDetail = 2 << 10 // bytes of one untrusted argument in a message

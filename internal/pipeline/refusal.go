@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/permit"
@@ -85,45 +86,57 @@ func (c *call) refuse(err error) Outcome {
 	r := c.classify(err)
 	c.logCause(&r)
 
-	_, undone := errors.AsType[NotDone](err)
-	unsure := c.ran && c.Endpoint.Effect != effect.Read && !undone
-	// An error with a wait comes from the store or the log, not from the result.
-	done := c.finished && c.Endpoint.Effect.Changes() && r.Wait == 0
+	ending := c.ending(&r, err)
 	r.Text = c.cleanError(r.Text)
-	ending := audit.OutcomeError
 	switch {
-	case done:
+	case ending == audit.OutcomeOK:
 		r.Text += " The action itself was done. Do not repeat it."
-		ending = audit.OutcomeOK
-	case unsure:
+	case c.mayHaveHappened(err):
 		r.Text += " The action may have happened. Check before you try it again."
 		r.Wait = 0
-		ending = audit.OutcomeUnknown
 	case r.Wait > 0:
 		r.Text += fmt.Sprintf(" Wait %d s, then try again.", r.Seconds())
 	}
+	decision, rule := c.decision(&r, err)
+	return Outcome{Refusal: &r, Labels: r.labels, Decision: decision, Rule: rule, Ending: ending}
+}
 
-	o := Outcome{Refusal: &r, Labels: r.labels, Decision: audit.DecisionRefused, Rule: r.Code}
+func (c *call) mayHaveHappened(err error) bool {
+	_, undone := errors.AsType[NotDone](err)
+	return c.ran && c.Endpoint.Effect != effect.Read && !undone
+}
+
+// decision returns the audit log's words for a call that failed with err.
+func (c *call) decision(r *Refusal, err error) (decision, rule string) {
 	_, byGuard := errors.AsType[*permit.Refusal](err)
 	switch {
-	case r.Code == CodePending:
-		o.Decision, o.Rule = audit.DecisionAsked, c.verdict.Rule
 	case c.failedStep == stepAuthorize, c.failedStep == stepPrepare:
-		o.Rule = string(c.failedStep)
-	case c.ran && byGuard:
-		o.Ending = ending
-	case c.ran:
-		o.Decision, o.Ending = audit.DecisionAllowed, ending
+		return audit.DecisionRefused, string(c.failedStep)
+	case c.ran && !byGuard:
+		return audit.DecisionAllowed, r.Code
+	case r.Code == CodePending:
+		return audit.DecisionAsked, approval.RulePage
 	}
+	return audit.DecisionRefused, r.Code
+}
+
+// ending returns what became of the action of a call that failed with err.
+func (c *call) ending(r *Refusal, err error) string {
 	switch {
+	case c.finished && c.Endpoint.Effect.Changes() && r.Code != CodeUnavailable: // only its result is lost
+		return audit.OutcomeOK
 	case errors.Is(err, errPanic):
-		o.Ending = audit.OutcomePanic
+		return audit.OutcomePanic
 	case r.Code == CodeTimeout:
-		o.Ending = audit.OutcomeTimeout
+		return audit.OutcomeTimeout
 	case r.Code == CodeCancelled:
-		o.Ending = audit.OutcomeCancelled
+		return audit.OutcomeCancelled
+	case c.mayHaveHappened(err):
+		return audit.OutcomeUnknown
+	case c.ran:
+		return audit.OutcomeError
 	}
-	return o
+	return ""
 }
 
 func (c *call) logCause(r *Refusal) {

@@ -23,6 +23,8 @@ func (g *guesser) option(i int) {
 	switch {
 	case name == "-u" || name == "-U" || name == "--user" || name == "--proxy-user":
 		g.userAndPassword(literalAt(s, next))
+	case len(name) > len("-p") && name[1] == 'p' && containsFold(commandBefore(s, i), "mysql", "mariadb"):
+		g.shortOption(i, literalAt(s, i+len("-p"))) // -pRootPass is no long option
 	case next > end && IsTelling(name) && (name[1] == '-' || len(name) > len("-pass")):
 		l := literalAt(s, next)
 		r := roleOf(name)
@@ -38,6 +40,11 @@ func (g *guesser) option(i int) {
 		}
 		g.shortOption(i, literalAt(s, next))
 	}
+}
+
+func commandBefore(s string, i int) string {
+	line := lineBefore(s, i)
+	return line[strings.LastIndexAny(line, "|;&")+1:]
 }
 
 func wordBefore(s string, i int) string {
@@ -67,8 +74,7 @@ func (g *guesser) shortOption(i int, l literal) {
 	if commands == nil || port || dash.at(text, 0) {
 		return
 	}
-	line := lineBefore(s, i)
-	line = line[strings.LastIndexAny(line, "|;&")+1:]
+	line := commandBefore(s, i)
 	// After "mysql -p" and a space comes the name of a database.
 	switch {
 	case blank.at(s, i+2) && containsFold(line, "mysql", "mariadb"):

@@ -38,6 +38,7 @@ func TestValuesBehindWrappers(t *testing.T) {
 func TestCommandsAndPlaces(t *testing.T) {
 	wantMasked(t,
 		"mysql -uroot -p«correcthorse» shop", "sshpass -p '«correcthorse»' ssh db", "CREATE USER a WITH PASSWORD '«correcthorse»';",
+		"mysql -p«RootPass123» -h db", "mysqldump -p«S3cretPass» shop_prod2", "mysql -p«TopSecret» shop",
 		"CREATE USER a IDENTIFIED BY '«correcthorse»';", "machine a.test login ann password «correcthorse»", "db:5432:shop:ann:«correcthorse»",
 		"https://«"+madeUp(alnum, 32)+"»@git.example/a", `"auth": "«YW5uOmh1bnRlcjIyeA==»"`, "amqp://ann:«a/b+c=»@mq/host",
 		`MAIL_PASSWORD="«abcd efgh ijkl mnop»"`, `password = "«hunter»"`, "DB_PASSWORD=«a(b)c;d!9»\n", "| Password | «Hunter22» |",

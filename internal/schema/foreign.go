@@ -73,17 +73,22 @@ func (d *foreignJSON) label(offset int64) string {
 
 func errNoJSON() error { return must("a value that encoding/json can write, nested at most 64 deep") }
 
-// foreignString writes a string that may have been a []byte, which nothing in
-// the JSON tells: whatever decodes as base64 is searched as bytes too.
-func (e *encoder) foreignString(s string) {
-	if len(s)%4 == 0 { // spares most text the decoder's buffer
-		if raw, err := base64.StdEncoding.DecodeString(s); err == nil {
-			if masked, changes := e.maskBytes(raw); changes != 0 && !e.cleaner.HasSecret(s) {
-				s, e.changes = base64.StdEncoding.EncodeToString(masked), e.changes|changes
-			}
-		}
+// maskBase64 is for a string that may have been a []byte, which nothing in
+// JSON tells: whatever decodes as base64 is searched as bytes too.
+func (e *encoder) maskBase64(s string) string {
+	if len(s)%4 != 0 { // spares most text the decoder's buffer
+		return s
 	}
-	e.prose(s)
+	raw, err := base64.StdEncoding.DecodeString(s)
+	if err != nil {
+		return s
+	}
+	masked, changes := e.maskBytes(raw)
+	if changes == 0 || e.cleaner.HasSecret(s) {
+		return s
+	}
+	e.changes |= changes
+	return base64.StdEncoding.EncodeToString(masked)
 }
 
 // tokens copies one value from d.
@@ -96,7 +101,7 @@ func (e *encoder) tokens(d *foreignJSON) error {
 	end := jsontext.Kind(']')
 	switch token.Kind() {
 	case '"':
-		e.foreignString(token.String())
+		e.prose(e.maskBase64(token.String()))
 		return nil
 	case '{':
 		used, end = map[string]int{}, '}'

@@ -16,8 +16,8 @@ import (
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/gate"
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 	"github.com/masugata-dev/masugata/internal/oauth"
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 	"github.com/masugata-dev/masugata/internal/page"
 	"github.com/masugata-dev/masugata/internal/pipeline"
 )

@@ -55,11 +55,15 @@ func (j journal) append(caller string, r Reading) error {
 	if err != nil {
 		return err
 	}
-	path := j.path(date(r.Time), caller, r.kind())
+	// The line break comes first, to end a line that a failed write left unfinished.
+	return j.write(j.path(date(r.Time), caller, r.kind()), r.Time, append([]byte("\n"), line...))
+}
+
+func (j journal) write(path string, now time.Time, text []byte) error {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	f, err := os.OpenFile(path, flags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err := j.beginDay(r.Time); err != nil {
+		if err := j.beginDay(now); err != nil {
 			return err
 		}
 		f, err = os.OpenFile(path, flags, 0o600)
@@ -67,8 +71,7 @@ func (j journal) append(caller string, r Reading) error {
 	if err != nil {
 		return err
 	}
-	// The line break comes first, to end a line that a failed write left unfinished.
-	_, err = f.Write(append([]byte("\n"), line...))
+	_, err = f.Write(text)
 	return errors.Join(err, f.Close())
 }
 

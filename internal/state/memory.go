@@ -148,4 +148,6 @@ func (m *Memory) Get(_ context.Context, key string) ([]byte, error) {
 }
 
 // Ping implements Store.
-func (m *Memory) Ping(context.Context) error { return nil }
+func (m *Memory) Ping(context.Context) error {
+	return m.journal.write(m.journal.path(date(m.now()), "", "ping"), m.now(), nil)
+}

@@ -152,7 +152,7 @@ func TestExposureOnDisk(t *testing.T) {
 	m, obstacle := open(), filepath.Join(dir, "exposure")
 	must(t, os.WriteFile(obstacle, nil, 0o600))
 	for range 20 {
-		if expose(m, "unwritten") == nil {
+		if expose(m, "unwritten") == nil || m.Ping(t.Context()) == nil {
 			t.Fatal("a reading that is not on disk was allowed")
 		}
 	}

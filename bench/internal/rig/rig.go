@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 )
 
 // resource is the audience of every token. A server on loopback takes any port.

@@ -48,12 +48,8 @@ func dropsSecret(before, after string) bool {
 }
 
 // isEdit tells an edited text, which shares half of the words of the shorter
-// version, from a value that is cleared or replaced whole. A value with no
-// white space, such as a token or a URL, is always replaced whole.
+// version, from a value that is cleared or replaced whole.
 func isEdit(before, after string) bool {
-	if !strings.ContainsFunc(before, unicode.IsSpace) {
-		return false
-	}
 	old, saved := words(before), words(after)
 	shared := 0
 	for word := range saved {

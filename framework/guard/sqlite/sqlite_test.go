@@ -127,7 +127,8 @@ func TestAnEditKeepsSecrets(t *testing.T) {
 		{effect.Write, note, "Staging runs on port 5432.\nDB_PASSWORD=Hj3mP6sYc1Fd5Gk0\n", ""},
 		{effect.Write, note, "All is well.", ""},
 		{effect.Write, note, "", ""},
-		{effect.Write, "postgres://app:vX9k2Lq8Zr4Tn7Wb@db.example/app", "postgres://app@db.example/app", ""},
+		{effect.Write, "postgres://app:vX9k2Lq8Zr4Tn7Wb@db.example/app", "postgres://app@db.example/app", "effect"},
+		{effect.Write, `{"host":"db1","port":5432,"password":"Zx81kqpp22"}`, `{"host":"db2","port":5432}`, "effect"},
 	} {
 		_, err := db.Exec(calltest.As(t, effect.Destroy), `UPDATE tickets SET body = ?`, c.before)
 		calltest.Want(t, err, "")

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 	"github.com/masugata-dev/masugata/internal/oauth"
-	"github.com/masugata-dev/masugata/internal/oauth/devissuer"
 )
 
 func check(t *testing.T, err error) {
