@@ -32,6 +32,10 @@ type Server struct {
 	// without a config file. The operator can name another claim, but not none.
 	TenantClaim string
 
+	// ScopeOnly says why the scopes are enough, for each tool, resource and
+	// prompt that has neither Authorize nor a ScopeOnly of its own.
+	ScopeOnly string
+
 	// Rate limits each caller over all tools. The default is 600 a minute.
 	Rate Rate
 	// CallsAtOnce caps the calls in progress. The default is 512. One tool may
@@ -52,8 +56,12 @@ func (s *Server) add(spec catalog.Spec, code catalog.Code) {
 }
 
 func (s *Server) definition() *service.Server {
+	endpoints := make([]*catalog.Endpoint, len(s.endpoints))
+	for i, e := range s.endpoints {
+		endpoints[i] = e.OrScopeOnly(s.ScopeOnly)
+	}
 	return &service.Server{
-		Name: s.name, Version: s.version, Instructions: s.Instructions, Endpoints: s.endpoints,
+		Name: s.name, Version: s.version, Instructions: s.Instructions, Endpoints: endpoints,
 		Open: s.Open, TenantClaim: s.TenantClaim, Rate: config.Rate(s.Rate), CallsAtOnce: s.CallsAtOnce,
 	}
 }

@@ -31,6 +31,8 @@ var (
 // BadName is the problem with a name that is not valid.
 const BadName = "the name is not valid; fix: use 1 to 40 letters, digits, '_' and '-'"
 
+const unauthorized = "neither Authorize nor ScopeOnly; fix: write Authorize, or say in ScopeOnly why the scopes are enough"
+
 // NewEndpoint fills in the defaults, and notes in Problems each question that is left open.
 func NewEndpoint(spec Spec, code Code) *Endpoint {
 	e := &Endpoint{Spec: spec, Code: code}
@@ -46,6 +48,18 @@ func NewEndpoint(spec Spec, code Code) *Endpoint {
 	e.MaxResult = cmp.Or(e.MaxResult, 32<<10)
 	e.define()
 	return e
+}
+
+// OrScopeOnly returns e, or a copy with this reason if e has neither Authorize nor a reason of its own.
+func (e *Endpoint) OrScopeOnly(reason string) *Endpoint {
+	reason = strings.TrimSpace(reason)
+	if reason == "" || e.Authorizes || e.ScopeOnly != "" {
+		return e
+	}
+	covered := *e
+	covered.ScopeOnly = reason
+	covered.Problems = slices.DeleteFunc(slices.Clone(e.Problems), func(p string) bool { return p == unauthorized })
+	return &covered
 }
 
 // Need notes problem unless ok.
@@ -75,7 +89,7 @@ func (e *Endpoint) checkSpec() {
 	for _, scope := range e.Scopes {
 		e.Need(validScope(scope), fmt.Sprintf("Scopes: %q is not a scope; fix: use ASCII with no spaces or quotes, one scope an entry", scope))
 	}
-	e.Need(e.Authorizes || e.ScopeOnly != "", "neither Authorize nor ScopeOnly; fix: write Authorize, or say in ScopeOnly why the scopes are enough")
+	e.Need(e.Authorizes || e.ScopeOnly != "", unauthorized)
 	e.Need(!e.Authorizes || e.ScopeOnly == "", "both Authorize and ScopeOnly; fix: keep one")
 	e.Need(e.Effect == effect.Write || !e.Additive && e.Group == "", "only a Write tool has Additive or Group; fix: drop them")
 	e.Need(e.Group == "" || ValidName(e.Group), "Group: "+BadName)
