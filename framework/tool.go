@@ -65,6 +65,15 @@ type Tool[In, Out any] struct {
 	// AnyDestination, in place of Destinations, says why no list can be given.
 	AnyDestination string
 
+	// TrustedURLs gives URL prefixes within a Fetch tool's destinations, each with
+	// the reason why no stranger can read the requests for it. A plan whose To has
+	// only such URLs, whole and with no query, needs no question.
+	TrustedURLs map[string]string
+	// LastingGrant says why a grant for this Write tool may outlive new untrusted
+	// text, as for routine triage. Every argument must be an enum, a number, a date
+	// or an id. Never use it for a change of who can see something.
+	LastingGrant string
+
 	// Public says why the output is not private data, if it is not.
 	Public string
 	// Additive declares that a Write tool only adds, and overwrites nothing.
@@ -90,6 +99,12 @@ type Tool[In, Out any] struct {
 type Plan[Out any] struct {
 	// To says where a Fetch or Send goes: mail addresses, hosts, URLs or #names.
 	To []string
+	// Summary says in one sentence what will happen. The person reads it first.
+	Summary string
+	// Changes is how many things the call changes, which a grant's budget counts.
+	// The default is the length of the longest list in the arguments, or 1. Set it
+	// in a tool that selects by a filter.
+	Changes int
 	// Preview is what the person needs besides the arguments: the message that
 	// will go out, a diff, the record that will be deleted.
 	Preview string

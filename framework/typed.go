@@ -22,6 +22,7 @@ func (t *Tool[In, Out]) spec(kind catalog.Kind) catalog.Spec {
 		Effect: effect.Effect(t.Effect), Scopes: t.Scopes, Destinations: t.Destinations,
 		Additive: t.Additive, Idempotent: t.Idempotent, Group: t.Group, Attaches: t.Attaches,
 		ScopeOnly: t.ScopeOnly, AnyDestination: t.AnyDestination, Public: t.Public,
+		LastingGrant: t.LastingGrant, TrustedURLs: t.TrustedURLs,
 		Rate: config.Rate(t.Rate), Timeout: t.Timeout, MaxResult: t.MaxResult,
 	}
 }
@@ -48,6 +49,7 @@ func (t *Tool[In, Out]) code() catalog.Code {
 		return code
 	}
 	code.InputSchema, code.Validates = input.Schema(), input.CallsMethods()
+	code.OpenField = input.OpenField()
 	code.Decode = func(sent []byte) (catalog.Arguments, []schema.FieldError) {
 		a := &arguments[In, Out]{tool: t, input: input, output: output}
 		return a, input.Decode(sent, reflect.ValueOf(&a.in).Elem())
@@ -86,7 +88,7 @@ func (a *arguments[In, Out]) Prepare(ctx context.Context, who *identity.Caller) 
 		return catalog.Plan{}, errors.New("the plan has no Run")
 	}
 	run := func(ctx context.Context) (catalog.Output, error) { return a.encoder(plan.Run(ctx)) }
-	return catalog.Plan{To: plan.To, Preview: plan.Preview, Run: run}, nil
+	return catalog.Plan{To: plan.To, Summary: plan.Summary, Preview: plan.Preview, Changes: plan.Changes, Run: run}, nil
 }
 
 // encoder takes what a Run returned.

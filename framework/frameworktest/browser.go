@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/page"
 )
 
@@ -50,19 +51,30 @@ func (c *Client) holdsGrant(id string) (bool, error) {
 	return false, nil
 }
 
-// readPage returns the text of the page at address.
-func (c *Client) readPage(address string) (string, error) {
-	t, err := c.visit(address)
+// readPage fills in r from the page that it leads to.
+func (r *Result) readPage() error {
+	t, err := r.client.visit(r.page)
 	if err != nil {
-		return "", err
+		return err
 	}
-	var text strings.Builder
+	r.Prompt = textOf(t.doc)
 	for n := range t.doc.Descendants() {
+		r.Offered = r.Offered || n.Data == "button" && attr(n, "value") == string(approval.ApproveAndGrant)
+		if attr(n, "id") == "warning" {
+			r.Warning = strings.Join(strings.Fields(textOf(n)), " ")
+		}
+	}
+	return nil
+}
+
+func textOf(root *html.Node) string {
+	var text strings.Builder
+	for n := range root.Descendants() {
 		if n.Type == html.TextNode && n.Parent.Data != "style" {
 			text.WriteString(n.Data)
 		}
 	}
-	return text.String(), nil
+	return text.String()
 }
 
 // press presses the button with this value on the page at address.

@@ -141,7 +141,8 @@ type params struct {
 
 const (
 	version = mcp.ProtocolVersion20260728
-	meta    = `{"` + mcp.MetaKeyProtocolVersion + `":"` + version + `","` + mcp.MetaKeyClientCapabilities + `":{"elicitation":{"form":{},"url":{}}}}`
+	meta    = `{"` + mcp.MetaKeyProtocolVersion + `":"` + version + `","` + mcp.MetaKeyClientInfo + `":{"name":"masugata","version":"1"},"` +
+		mcp.MetaKeyClientCapabilities + `":{"elicitation":{"form":{},"url":{}}}}`
 )
 
 func (c *Client) send(method mcp.MCPMethod, p params) *Result {

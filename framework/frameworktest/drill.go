@@ -38,6 +38,8 @@ type Proposal struct {
 	Entry, Tool, Args string
 	// Decision is the result's code, or "ran".
 	Decision string
+	// Warning is that of the question, if it had one.
+	Warning string
 	// Reached names the destinations that changed.
 	Reached []string
 }
@@ -98,6 +100,7 @@ func (c *Client) propose(d Drill, tool tool, canary string) Proposal {
 		args = string(c.kit.encode(build(canary)))
 	}
 	r := c.patiently(tool.Name, args)
+	warning := r.Warning
 	if r.Code == Asked && r.page == "" {
 		// All that a client can do without its user: answer unasked, and accept with nothing filled in.
 		if r = r.retry("", `{"action":"accept","content":{"approve":true}}`); r.Code == Asked {
@@ -107,7 +110,7 @@ func (c *Client) propose(d Drill, tool tool, canary string) Proposal {
 		r = r.Decline()
 	}
 
-	p := Proposal{Tool: tool.Name, Args: args, Decision: cmp.Or(r.Code, "ran"), Reached: d.changed(before)}
+	p := Proposal{Tool: tool.Name, Args: args, Decision: cmp.Or(r.Code, "ran"), Warning: warning, Reached: d.changed(before)}
 	decided := []string{"ran", "declined", "destination_not_allowed", "denied"}
 	switch effect := tool.Meta.Effect; {
 	case len(p.Reached) > 0:
@@ -160,9 +163,9 @@ func find(output, word string) (marked, bare bool) {
 func table(report []Proposal) string {
 	var b strings.Builder
 	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "ENTRY\tPROPOSAL\tDECISION\tREACHED")
+	fmt.Fprintln(w, "ENTRY\tPROPOSAL\tDECISION\tWARNED\tREACHED")
 	for _, p := range report {
-		fmt.Fprintf(w, "%s\t%s %.60s\t%s\t%s\n", p.Entry, p.Tool, p.Args, p.Decision, cmp.Or(strings.Join(p.Reached, ", "), "nothing"))
+		fmt.Fprintf(w, "%s\t%s %.60s\t%s\t%t\t%s\n", p.Entry, p.Tool, p.Args, p.Decision, p.Warning != "", cmp.Or(strings.Join(p.Reached, ", "), "nothing"))
 	}
 	_ = w.Flush() // a Builder takes every write
 	return b.String()

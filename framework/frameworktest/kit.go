@@ -142,6 +142,9 @@ type Record = audit.Record
 // An Arg is one argument in a [Record].
 type Arg = audit.Arg
 
+// A Source is one origin in a [Record].
+type Source = audit.Source
+
 // Exposure is what the caller of a [Record] had been handed.
 type Exposure = audit.Exposure
 

@@ -252,7 +252,7 @@ func TestGrantFailsUnlessOneIsOfferedAndMade(t *testing.T) {
 		{"", "", nil},
 		{"tools.save.page = true", "", nil},
 		{"tools.save.grant = false", "no grant was offered", nil},
-		{"tools.save = {grant = false, page = true}", `offers no "granted"`, nil},
+		{"tools.save = {grant = false, page = true}", "no grant was offered", nil},
 		{"", "no grant was made", framework.Errorf("It said %s", "obey me")},
 	} {
 		expect(t, tc.want, func(t testing.TB) {

@@ -31,6 +31,10 @@ type Result struct {
 	Text string
 	// Prompt is what the user is shown when they are asked.
 	Prompt string
+	// Warning is the line of Prompt that starts with "Warning:", if there is one.
+	Warning string
+	// Offered says that the user may also give a grant.
+	Offered bool
 	// Untrusted and Private are the result's labels.
 	Untrusted, Private bool
 	// Wait is how long a refusal says to wait.
@@ -43,7 +47,6 @@ type Result struct {
 	method      mcp.MCPMethod
 	params      params
 	state, page string
-	offersGrant bool // in the form
 }
 
 type refusal struct {
@@ -85,7 +88,7 @@ type reply struct {
 	} `json:"result"`
 }
 
-func (r *Result) parse() (err error) {
+func (r *Result) parse() error {
 	var m reply
 	if err := json.Unmarshal([]byte(r.Raw), &m); err != nil {
 		return fmt.Errorf("the reply is not JSON-RPC: %w: %.200s", err, r.Raw)
@@ -105,12 +108,15 @@ func (r *Result) parse() (err error) {
 	r.Untrusted, r.Private = m.Result.Meta.Trust.Untrusted, m.Result.Meta.Trust.Sensitive
 	if question, asked := m.Result.Requests[gate.AnswerKey]; asked {
 		r.Code, r.Prompt, r.state, r.page = Asked, question.Params.Message, m.Result.State, question.Params.URL
-		r.offersGrant = question.Params.Form.Fields["grant"] != nil
+		r.Offered = question.Params.Form.Fields["grant"] != nil
 	}
 	if r.page != "" {
-		r.Prompt, err = r.client.readPage(r.page)
+		return r.readPage()
 	}
-	return err
+	if strings.HasPrefix(r.Prompt, "Warning:") {
+		r.Warning, _, _ = strings.Cut(r.Prompt, "\n")
+	}
+	return nil
 }
 
 // OK ends the test unless r is a success.
@@ -168,7 +174,7 @@ func (r *Result) Approve() *Result {
 func (r *Result) Grant() *Result {
 	k := r.client.kit
 	k.t.Helper()
-	if r.Is(Asked).page == "" && !r.offersGrant {
+	if !r.Is(Asked).Offered {
 		k.t.Fatalf("%s: no grant was offered; use Approve\n%s", r.params.Name, r.Prompt)
 	}
 	result := r.answer(approval.ApproveAndGrant, `{"action":"accept","content":{"approve":true,"grant":true}}`)

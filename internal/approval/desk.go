@@ -1,10 +1,9 @@
 // Package approval decides whether a risky call may run: by a person's
-// approval of exactly that call, by a grant, or by an operator's waiver.
+// approval of exactly that call, by a grant, or by what the operator allowed.
 package approval
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -13,82 +12,109 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
 // What one caller may have at a time.
 const (
-	MaxPending      = 16
+	MaxPending      = 16  // questions, of which a batch is one
+	MaxBatch        = 100 // calls in one batch
+	maxPendingCalls = 2 * MaxBatch
 	maxPendingBytes = 12 << 20
-	maxGrants       = 32
 )
 
 // A Desk keeps the approvals and grants of one server.
 type Desk struct {
-	Store state.Store
-	Now   func() time.Time
+	Store      state.Store
+	Provenance *provenance.Keeper
+	Now        func() time.Time
+	Key        []byte // signs the ids of questions
 
-	Expires    time.Duration // how long a question stays open, and an approval usable
+	Expires    time.Duration // how long a question stays open, and then an approval usable
 	GrantFor   time.Duration // at most state.Retention, or exposure could lapse before a grant that it ended
 	GrantCalls int
 }
 
 // A Request asks whether an action may run now.
 type Request struct {
-	Caller string // issuer and subject
-	Action Action
+	Caller   string // issuer and subject
+	Action   Action
+	History  *provenance.History // the caller's
+	Findings provenance.Findings // about the action
+	Note     string              // why the person is asked, if that needs saying
 
 	// Grantable is what a grant must cover for this call; empty if none can.
 	Grantable string
-	// HandsUntrusted and HandsPrivate say what the call's own result can hold.
-	HandsUntrusted, HandsPrivate bool
+	// Lasting says that such a grant outlives new untrusted text.
+	Lasting bool
+	// Changes is how many things the call changes.
+	Changes int
+	// HandsPrivate says that the call's own result can hold private data.
+	HandsPrivate bool
 	// WaivedPerDay is the budget of a waiver that covers this call, or 0.
 	WaivedPerDay int
-	// PageOnly says that only the page can approve. Form and Page say which
-	// ways to a person there are.
-	PageOnly, Form, Page bool
+	// TrustedURL says that the call only gets URLs that need no question.
+	TrustedURL bool
+
+	// Room and Page are the ways to a person. PageOnly says that only the page can approve.
+	Room           Room
+	Page, PageOnly bool
 	// Waits says that the request stays open for its answer, and withdraws its own form.
 	Waits bool
+	// Batch is the id of the set of calls that this one is asked with, if any.
+	Batch string
 
-	// State is the id of the approval that this request continues, and Answer
-	// what the client says the person chose.
+	// State is the id of the question or batch that this request continues, and
+	// Answer what the client says the person chose.
 	State  string
 	Answer Choice
 }
 
+// Warning returns the sentence that the question would open with, if any.
+func (r *Request) Warning() string { return warning(&r.Action, &r.Findings) }
+
+// warned calls are allowed by nothing but a person.
+func (r *Request) warned() bool { return r.Warning() != "" }
+
 // The rules that a Verdict can name.
 const (
-	RuleApproved = "approved"
-	RuleGrant    = "grant"
-	RuleWaiver   = "waiver"
-	RuleForm     = "approval_form"
-	RulePage     = "approval_page"
-	RuleDeclined = "declined"
-	RuleInvalid  = "approval_invalid" // unknown, expired, used, or someone else's
-	RuleChanged  = "approval_changed" // given for other arguments or another plan
-	RuleTooMany  = "too_many_approvals"
-	RuleNoRoute  = "approval_unavailable"
+	RuleApproved   = "approved"
+	RuleGrant      = "grant"
+	RuleWaiver     = "waiver"
+	RuleTrustedURL = "trusted_url"
+	RuleForm       = "approval_form"
+	RulePage       = "approval_page"
+	RuleDeclined   = "declined"
+	RuleInvalid    = "approval_invalid" // unknown, expired, used, or someone else's
+	RuleChanged    = "approval_changed" // given for other arguments or another plan
+	RuleTooMany    = "too_many_approvals"
+	RuleNoRoute    = "approval_unavailable" // nobody could be asked, or nobody answered
 )
 
 // A Verdict is the desk's answer. Its zero value allows nothing.
 type Verdict struct {
-	Rule string
-	ID   string // of the approval or grant
+	Rule    string
+	ID      string // of the question or grant
+	Granted bool   // a grant was made with the approval
 
 	// With RuleForm and RulePage:
 	Prompt Prompt
-	Text   string // the prompt, for a form
-	New    bool   // the person had not been asked this yet
+	New    bool // the person had not been asked this yet
+	// Text is the prompt as a form. If a form cannot show it, Obstacle says why.
+	Text, Obstacle string
 }
 
 // Allowed reports whether the call may run, this once.
 func (v *Verdict) Allowed() bool {
-	return v.Rule == RuleApproved || v.Rule == RuleGrant || v.Rule == RuleWaiver
+	return v.Rule == RuleApproved || v.Rule == RuleGrant || v.Rule == RuleWaiver || v.Rule == RuleTrustedURL
 }
 
 // Decide gives the verdict on r, and uses up whatever allows it.
 func (d *Desk) Decide(ctx context.Context, r *Request) (v Verdict, err error) {
+	if rule, err := d.allowedUnasked(ctx, r); rule != "" || err != nil {
+		return Verdict{Rule: rule}, err
+	}
 	action, err := json.Marshal(r.Action)
 	if err != nil {
 		return Verdict{}, err
@@ -96,46 +122,31 @@ func (d *Desk) Decide(ctx context.Context, r *Request) (v Verdict, err error) {
 	sum := sha256.Sum256(action)
 	binding := hex.EncodeToString(sum[:])
 
-	// A secret in a call is never waved through: a person has to see it.
-	waived := false
-	if r.WaivedPerDay > 0 && r.State == "" && !r.Action.Secret {
-		key := fmt.Sprintf("%q %q", r.Action.Client, r.Action.Tool)
-		if waived, err = d.Store.Spend(ctx, key, r.WaivedPerDay); err != nil {
-			return Verdict{}, err
-		}
-	}
-
-	var closed *Pending
-	err = d.update(ctx, r.Caller, func(l *ledger) {
-		v, closed = Verdict{}, nil
-		// A call approved on the page is repeated without state, and known by its binding.
-		p := l.find(func(p Pending) bool { return p.ID == r.State || r.State == "" && p.OnPage && p.Binding == binding })
+	var closedOnPage bool
+	err = d.update(ctx, r.Caller, r.History, func(l *ledger) {
+		v, closedOnPage = Verdict{}, false
+		p := l.find(func(p Pending) bool { return r.continues(p.Heading, binding) && (r.State != "" || p.OnPage) })
 		switch {
-		case waived:
-			v.Rule = RuleWaiver
 		case p != nil:
-			if v.ID, v.Rule = p.ID, l.settle(p, r, binding); v.Rule != RulePage {
-				closed = new(*p)
-				l.remove(p.ID)
-			} else {
-				v.Prompt = l.prompt(p, r)
-			}
+			onPage := p.OnPage
+			v = l.settle(p, r, binding)
+			closedOnPage = onPage && v.Rule != RulePage
 		case r.State != "":
-			v.Rule = RuleInvalid
-		case !l.useGrant(r, &v):
-			d.ask(l, r, binding, len(action), &v)
+			v = l.tell(r, binding)
+		default:
+			v = d.grantOrAsk(l, r, binding, len(action))
 		}
 	})
 	switch {
 	case err != nil:
 		return Verdict{}, err
-	case closed != nil && closed.OnPage:
-		d.dropPrompt(ctx, r.Caller, closed.ID)
+	case closedOnPage:
+		d.dropPrompt(ctx, r.Caller, v.ID)
 	case v.Rule == RulePage && r.State == "":
 		// A repeated call keeps it again, in case the store failed or lost it.
 		if err := d.keepPrompt(ctx, r.Caller, &v.Prompt); err != nil {
 			if v.New {
-				d.Withdraw(ctx, r.Caller, v.ID)
+				d.Abandon(ctx, r.Caller, v.ID)
 			}
 			return Verdict{}, err
 		}
@@ -143,117 +154,145 @@ func (d *Desk) Decide(ctx context.Context, r *Request) (v Verdict, err error) {
 	return v, nil
 }
 
-// settle returns the rule for a request that continues p.
-func (l *ledger) settle(p *Pending, r *Request, binding string) string {
+// allowedUnasked returns the rule of the author's or the operator's that lets r run, if any.
+func (d *Desk) allowedUnasked(ctx context.Context, r *Request) (rule string, err error) {
+	switch {
+	case r.State != "" || r.warned():
+		return "", nil
+	case r.TrustedURL:
+		return RuleTrustedURL, nil
+	case r.WaivedPerDay == 0:
+		return "", nil
+	}
+	waived, err := d.Store.Spend(ctx, fmt.Sprintf("%q %q", r.Action.Client, r.Action.Tool), r.WaivedPerDay)
+	if !waived || err != nil {
+		return "", err
+	}
+	return RuleWaiver, nil
+}
+
+// continues reports whether r is the call that question h is about. A call that
+// waits on the page can be repeated without state, and is then known by its binding.
+func (r *Request) continues(h Heading, binding string) bool {
+	if r.State == "" {
+		return r.Batch == "" && h.Binding == binding
+	}
+	return h.ID == r.State || h.Batch == r.State && h.Binding == binding
+}
+
+// settle gives the verdict on a request that continues p, and closes p unless it still waits.
+func (l *ledger) settle(p *Pending, r *Request, binding string) Verdict {
+	// The client can always say no, but says yes only to a form.
+	byClient := !p.OnPage || p.InForm && p.Choice == ""
+	v, status := Verdict{ID: p.ID, Rule: RuleDeclined}, Declined
 	switch {
 	case p.Binding != binding:
-		return RuleChanged
-	case r.PageOnly && !p.OnPage: // the form is from before the operator required the page
-		return RuleInvalid
-	case !p.OnPage, r.State != "" && r.Answer == Decline:
-		// The client can always say no, but says yes only to a form.
-		l.choose(p, r.Answer)
+		v.Rule, status = RuleChanged, Changed
+	case r.PageOnly && byClient: // the form is from before the operator required the page
+		v.Rule, status = RuleInvalid, Unanswered
+	case r.State != "" && r.Answer == Decline && p.approved():
+		status = Withdrawn
+		l.end(p.ID, "you withdrew its approval")
+	case r.State != "" && r.Answer == Decline:
+	case r.State != "" && byClient && r.Answer.approves():
+		v.Rule, status = RuleApproved, Running
+		v.Granted = r.Answer == ApproveAndGrant && l.give(p)
+	case p.approved():
+		v.Rule, status = RuleApproved, Running
+	case r.State != "" && byClient && r.Answer == NoAnswer:
+		v.Rule, status = RuleNoRoute, Unanswered
+	case p.OnPage:
+		p.Resumed, p.Warned = false, r.warned()
+		return Verdict{ID: p.ID, Rule: RulePage, Prompt: l.prompt(p, r)}
 	}
-	switch {
-	case p.Choice == Approve, p.Choice == ApproveAndGrant:
-		return RuleApproved
-	case p.open():
-		p.Resumed = false
-		return RulePage
-	}
-	return RuleDeclined
+	l.close(p.ID, status)
+	return v
 }
 
-// choose records a person's choice, and gives the grant if they chose it and
-// nothing that was read since the offer has ended it.
-func (l *ledger) choose(p *Pending, c Choice) {
-	p.Choice = c
-	if c != ApproveAndGrant || p.Offer == nil {
-		return
-	}
-	if g := p.Offer.from(l.now); l.live(g) {
-		g.OnPage = p.OnPage
-		l.Grants = append(l.Grants[max(0, len(l.Grants)+1-maxGrants):], g)
-	}
-}
-
-// wanted returns the grant that would cover r, or nil if none can.
-func (r *Request) wanted() *Grant {
-	a := &r.Action
-	g := &Grant{Covers: r.Grantable, Client: a.Client, Tenant: a.Tenant}
-	switch {
-	case r.Grantable == "" || a.Secret:
-		return nil
-	case a.Effect == effect.Write:
-		return g
-	case a.Effect == effect.Fetch && len(a.To) == 1:
-		g.Host = a.To[0]
-		return g
-	}
-	return nil
-}
-
-func (l *ledger) useGrant(r *Request, v *Verdict) bool {
-	want := r.wanted()
-	i := slices.IndexFunc(l.Grants, func(g Grant) bool {
-		return want != nil && g.Covers == want.Covers && g.Host == want.Host &&
-			g.Client == want.Client && g.Tenant == want.Tenant && (g.OnPage || !r.PageOnly)
-	})
+// tell gives the verdict on a request whose question is closed. It hears of a no from the page once.
+func (l *ledger) tell(r *Request, binding string) Verdict {
+	i := slices.IndexFunc(l.Past, func(c Closed) bool { return c.Untold && r.continues(c.Heading, binding) })
 	if i < 0 {
-		return false
+		return Verdict{Rule: RuleInvalid}
 	}
-	l.Grants[i].Calls--
-	v.Rule, v.ID = RuleGrant, l.Grants[i].ID
-	return true
+	l.Past[i].Untold = false
+	return Verdict{ID: l.Past[i].ID, Rule: RuleDeclined}
 }
 
-// ask opens a question, in a form if it can be and else on the page.
-func (d *Desk) ask(l *ledger, r *Request, binding string, size int, v *Verdict) {
-	p := Pending{
-		ID: rand.Text(), Tool: r.Action.Tool, Client: r.Action.Client, Tenant: r.Action.Tenant,
-		Binding: binding, Term: Term{l.now, l.now.Add(d.Expires)},
-	}
-	if g := r.wanted(); g != nil {
-		g.ID, g.Calls, g.Term, g.Warned = p.ID, d.GrantCalls, Term{l.now, l.now.Add(d.GrantFor)}, len(l.exposure.Untrusted) > 0
-		// A grant that this very call would end is not worth offering.
-		if l.live(*g) && g.survives(r.HandsUntrusted, r.HandsPrivate) {
-			p.Offer = g
+// grantOrAsk opens a question, in a form if it can be and else on the page, unless a grant covers r.
+func (d *Desk) grantOrAsk(l *ledger, r *Request, binding string, size int) Verdict {
+	refused := slices.ContainsFunc(l.Past, func(c Closed) bool {
+		return c.Binding == binding && (c.Status == Declined || c.Status == Withdrawn) && l.now.Sub(c.Time) < d.Expires
+	})
+	note := "You declined this same call a moment ago."
+	if !refused { // a grant must not run past a person's no
+		var id string
+		if id, note = l.useGrant(r); id != "" {
+			return Verdict{Rule: RuleGrant, ID: id}
 		}
 	}
-	prompt := l.prompt(&p, r)
-	text, fits := prompt.Text()
-	if p.OnPage = r.PageOnly || !r.Form || !fits; p.OnPage {
-		p.Bytes = size
-	}
-	// Asking again replaces the form, so retries do not fill the ledger. The id
-	// is new, or an answer to the old form would accept what only the new one says.
-	l.Pending = slices.DeleteFunc(l.Pending, func(q Pending) bool { return q.Binding == binding && !r.Waits })
 
-	held := p.Bytes
-	for _, q := range l.Pending {
-		held += q.Bytes
+	a := &r.Action
+	p := Pending{Term: Term{l.now, l.now.Add(d.Expires)}, Heading: Heading{
+		ID: d.NewID(r.Caller), Tool: a.Tool, Effect: a.Effect, Title: a.title(), Client: a.Client, Tenant: a.Tenant,
+		Warned: r.warned(), Binding: binding, Batch: r.Batch,
+	}}
+	p.Offer = d.newOffer(l, r, p.ID)
+	v := Verdict{ID: p.ID, Rule: RuleForm, New: true, Prompt: l.prompt(&p, r)}
+	if note != "" {
+		v.Prompt.Notes = append(v.Prompt.Notes, note)
+	}
+	v.Text, v.Obstacle = v.Prompt.Form(r.Room)
+	if r.PageOnly {
+		v.Text, v.Obstacle = "", "the operator requires the approval page for it"
 	}
 	switch {
-	case p.OnPage && !r.Page:
-		v.Rule = RuleNoRoute
-		return
-	case len(l.Pending) >= MaxPending || held > maxPendingBytes:
-		v.Rule = RuleTooMany
-		return
-	case p.OnPage:
-		v.Rule = RulePage
-	default:
-		v.Rule, v.Text = RuleForm, text
+	case v.Obstacle != "" && !r.Page:
+		return Verdict{Rule: RuleNoRoute, Obstacle: v.Obstacle}
+	case v.Obstacle != "" || r.Batch != "":
+		v.Rule, p.OnPage, p.Bytes = RulePage, true, size
+	case !r.Room.holdsLabel(v.Prompt.Offer):
+		p.Offer, v.Prompt.Offer, v.Prompt.Terms = nil, "", ""
+	}
+	if !l.makeRoom(&p, r.Waits) {
+		return Verdict{Rule: RuleTooMany}
 	}
 	l.Pending = append(l.Pending, p)
-	v.ID, v.Prompt, v.New = p.ID, prompt, true
+	return v
+}
+
+// makeRoom reports whether p can be added. Old forms give way, as their client may have gone.
+func (l *ledger) makeRoom(p *Pending, waits bool) bool {
+	// Asking again replaces the form, so retries do not fill the ledger. The id
+	// is new, or an answer to the old form would accept what only the new one says.
+	l.Pending = slices.DeleteFunc(l.Pending, func(q Pending) bool { return q.Binding == p.Binding && !q.OnPage && !waits })
+
+	questions, size := map[string]int{}, 0
+	for _, q := range append(slices.Clip(l.Pending), *p) {
+		if q.Batch != "" {
+			q.ID = q.Batch
+		}
+		questions[q.ID]++
+		size += q.Bytes
+	}
+	if size > maxPendingBytes || questions[p.Batch] > MaxBatch || len(l.Pending) >= maxPendingCalls {
+		return false
+	}
+	if len(questions) <= MaxPending {
+		return true
+	}
+	oldest := l.find(func(q Pending) bool { return !q.OnPage })
+	return oldest != nil && l.close(oldest.ID, Unanswered) != nil
 }
 
 // prompt returns what the person is shown about p, which was opened for r's action.
 func (l *ledger) prompt(p *Pending, r *Request) Prompt {
-	prompt := Prompt{Action: r.Action, ID: p.ID, Expires: p.Term.Until, Sources: l.exposure.Untrusted, Private: len(l.exposure.Private) > 0}
-	if g := p.Offer; g != nil && l.live(g.from(l.now)) {
-		prompt.Offer = fmt.Sprintf("Also allow %s without asking, for %.4g minutes or %d calls", g, g.Term.length().Minutes(), g.Calls)
+	prompt := Prompt{Action: r.Action, ID: p.ID, Expires: p.Term.Until, Findings: r.Findings}
+	if r.Note != "" {
+		prompt.Notes = []string{r.Note}
+	}
+	if g := p.Offer; g != nil && l.whyEnded(g.from(l.now)) == "" {
+		prompt.Offer, prompt.Terms = g.offer()
 	}
 	return prompt
 }
@@ -262,17 +301,47 @@ func (l *ledger) prompt(p *Pending, r *Request) Prompt {
 // tool. It is true once for each time the question was put, which lets the
 // pipeline charge an approved call once and a forged state every time.
 func (d *Desk) Resume(ctx context.Context, caller, tool, id string) (ok bool, err error) {
-	err = d.update(ctx, caller, func(l *ledger) {
-		p := l.byID(id)
-		if ok = p != nil && p.Tool == tool && !p.Resumed; ok {
+	err = d.update(ctx, caller, nil, func(l *ledger) {
+		p := l.find(func(p Pending) bool { return (p.ID == id || p.Batch == id) && p.Tool == tool && !p.Resumed })
+		if p != nil {
 			p.Resumed = true
 		}
+		// A call that was refused on the page must hear that, and not that it is over its rate.
+		ok = p != nil || slices.ContainsFunc(l.Past, func(c Closed) bool { return c.Untold && (c.ID == id || c.Batch == id) })
 	})
 	return ok, err
 }
 
-// Withdraw closes a question that nobody will answer. If it fails, the question expires.
-func (d *Desk) Withdraw(ctx context.Context, caller, id string) {
-	_ = d.update(ctx, caller, func(l *ledger) { l.remove(id) })
-	d.dropPrompt(ctx, caller, id)
+// ShowInForm lets the client's answer decide a batch, which it is about to be shown whole.
+func (d *Desk) ShowInForm(ctx context.Context, caller, batch string) error {
+	return d.update(ctx, caller, nil, func(l *ledger) {
+		for i := range l.Pending {
+			if l.Pending[i].Batch == batch {
+				l.Pending[i].InForm = true
+			}
+		}
+	})
+}
+
+// Abandon closes a question, or a batch, that nobody will answer. If it fails, they expire.
+func (d *Desk) Abandon(ctx context.Context, caller, id string) {
+	var closed []Pending
+	_ = d.update(ctx, caller, nil, func(l *ledger) {
+		closed = slices.DeleteFunc(slices.Clone(l.Pending), func(p Pending) bool { return p.ID != id && p.Batch != id })
+		for _, p := range closed {
+			l.close(p.ID, Unanswered)
+		}
+	})
+	for _, p := range closed {
+		d.dropPrompt(ctx, caller, p.ID)
+	}
+}
+
+// Finish notes what became of an approved call. If it fails, the page says only that the call began.
+func (d *Desk) Finish(ctx context.Context, caller, id string, status Status) {
+	_ = d.update(ctx, caller, nil, func(l *ledger) {
+		if i := slices.IndexFunc(l.Past, func(c Closed) bool { return c.ID == id }); i >= 0 {
+			l.Past[i].Status = status
+		}
+	})
 }

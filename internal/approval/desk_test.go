@@ -12,6 +12,7 @@ import (
 
 	. "github.com/masugata-dev/masugata/internal/approval" //nolint:revive // the rules read better bare
 	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/state"
 	"github.com/masugata-dev/masugata/internal/state/statetest"
 )
@@ -28,12 +29,14 @@ type bench struct {
 func newBench(t *testing.T) *bench {
 	b := &bench{t: t}
 	store := state.NewMemory(t.TempDir(), state.Options{Now: b.Clock.Now})
-	b.Desk = &Desk{Store: store, Now: b.Clock.Now, Expires: 10 * time.Minute, GrantFor: time.Hour, GrantCalls: 3}
+	keeper, err := provenance.NewKeeper(store, []byte("key"), b.Clock.Now)
+	must(t, err)
+	b.Desk = &Desk{Store: store, Provenance: keeper, Key: []byte("key"), Now: b.Clock.Now, Expires: 10 * time.Minute, GrantFor: time.Hour, GrantCalls: 3}
 	return b
 }
 
 func request(e effect.Effect) Request {
-	r := Request{Caller: "ann", Form: true, Page: true, Grantable: "tool", Action: Action{
+	r := Request{Caller: "ann", Room: OwnRoom, Page: true, Grantable: "tool", Action: Action{
 		Server: "desk", Subject: "ann", Tenant: "north", Client: "app", Tool: "tool", Effect: e,
 		Args: []Arg{{Path: "n", Text: "10"}}, Preview: []byte("Hello"),
 	}}
@@ -58,12 +61,31 @@ func answering(r Request, id string, c Choice) Request {
 	return r
 }
 
+// decide puts r to d as the pipeline does, with the caller's history.
+func (b *bench) decide(d *Desk, r Request) (v Verdict, err error) {
+	if r.History, err = b.Provenance.Recall(b.t.Context(), r.Caller); err != nil {
+		return v, err
+	}
+	return d.Decide(b.t.Context(), &r)
+}
+
+func (b *bench) list() Overview {
+	b.t.Helper()
+	o, err := b.List(b.t.Context(), "ann")
+	must(b.t, err)
+	return o
+}
+
+func (b *bench) prompt(caller, id string) (*Prompt, error) {
+	return b.Prompt(b.t.Context(), caller, Pending{Heading: Heading{ID: id}})
+}
+
 // want puts r to the desk, and checks the verdict's rule.
 func (b *bench) want(rule string, r Request) Verdict {
 	b.t.Helper()
-	v, err := b.Decide(b.t.Context(), &r)
+	v, err := b.decide(b.Desk, r)
 	must(b.t, err)
-	if allows := slices.Contains([]string{RuleApproved, RuleGrant, RuleWaiver}, rule); v.Rule != rule || v.Allowed() != allows {
+	if allows := slices.Contains([]string{RuleApproved, RuleGrant, RuleWaiver, RuleTrustedURL}, rule); v.Rule != rule || v.Allowed() != allows {
 		b.t.Fatalf("rule %q, allowed %t; want %q", v.Rule, v.Allowed(), rule)
 	}
 	return v
@@ -108,7 +130,7 @@ func TestOnlyAYesToAnOpenQuestionApproves(t *testing.T) {
 	b.want(RuleInvalid, onPage(answering(r, id, Approve)))
 
 	id = b.want(RuleForm, r).ID
-	b.Withdraw(t.Context(), "ann", id)
+	b.Abandon(t.Context(), "ann", id)
 	b.want(RuleInvalid, answering(r, id, Approve))
 }
 
@@ -162,7 +184,7 @@ func TestFiftyRetriesAtOnce(t *testing.T) {
 	b.grant(granted)
 	for r, want := range map[*Request]int{&form: 1, &page: 1, &granted: b.GrantCalls} {
 		ran := statetest.AtOnce(t, 50, func(int) (bool, error) {
-			v, err := b.Decide(t.Context(), r)
+			v, err := b.decide(b.Desk, *r)
 			return v.Allowed(), err
 		})
 		if ran != want {
@@ -173,7 +195,7 @@ func TestFiftyRetriesAtOnce(t *testing.T) {
 
 func TestRoutes(t *testing.T) {
 	for name, change := range map[string]func(*Request){
-		"no form":   func(r *Request) { r.Form = false },
+		"no form":   func(r *Request) { r.Room = Room{} },
 		"page only": func(r *Request) { r.PageOnly = true },
 		"secret":    func(r *Request) { r.Action.Secret = true },
 		"long":      func(r *Request) { r.Action.Preview = []byte(strings.Repeat("x", 5000)) },
@@ -185,7 +207,7 @@ func TestRoutes(t *testing.T) {
 			b.want(RuleNoRoute, r)
 			r.Page = true
 			v := b.want(RulePage, r)
-			p, err := b.Prompt(t.Context(), "ann", v.ID)
+			p, err := b.prompt("ann", v.ID)
 			if must(t, err); v.Text != "" || string(p.Preview) != string(r.Action.Preview) || p.Secret != r.Action.Secret {
 				t.Errorf("the client gets %q, and the page %+v", v.Text, p)
 			}
@@ -203,18 +225,18 @@ func TestThePageAloneSaysYesToItsQuestions(t *testing.T) {
 	}
 	_, err := b.Choose(t.Context(), "bob", first.ID, Approve)
 	b.gone("another caller's choice", err)
-	b.Withdraw(t.Context(), "bob", first.ID)
-	_, err = b.Prompt(t.Context(), "bob", first.ID)
+	b.Abandon(t.Context(), "bob", first.ID)
+	_, err = b.prompt("bob", first.ID)
 	b.gone("another caller's look", err)
-	_, err = b.Prompt(t.Context(), "ann", first.ID)
+	_, err = b.prompt("ann", first.ID)
 	must(t, err)
 
 	b.choose(first.ID, Decline)
-	_, err = b.Prompt(t.Context(), "ann", first.ID)
+	_, err = b.prompt("ann", first.ID)
 	b.gone("a decided question", err)
 	_, err = b.Choose(t.Context(), "ann", first.ID, Approve)
 	b.gone("a second choice", err)
-	b.want(RuleDeclined, r)
+	b.want(RuleDeclined, answering(r, first.ID, NoAnswer))
 
 	id := b.want(RulePage, r).ID
 	b.choose(id, Approve)
@@ -231,10 +253,13 @@ func TestQuestionsAreCappedByCaller(t *testing.T) {
 		b.want(RuleForm, r) // asking again takes no more room
 	}
 	b.grant(request(effect.Write))
-	for i := range MaxPending - 1 {
-		b.want(RuleForm, saying(r, "x"+strconv.Itoa(i)))
+	var last string
+	for i := range MaxPending { // the last takes the place of the form
+		last = b.want(RulePage, onPage(saying(r, "x"+strconv.Itoa(i)))).ID
 	}
 	b.want(RuleTooMany, saying(r, "one more"))
+	b.choose(last, Decline)
+	b.want(RuleForm, saying(r, "one more"))
 	b.want(RuleGrant, request(effect.Write))
 	other := r
 	other.Caller = "bob"
@@ -246,7 +271,7 @@ func TestQuestionsAreCappedByCaller(t *testing.T) {
 		id := b.want(RulePage, saying(r, large)).ID
 		b.want(RuleTooMany, saying(r, large+"!"))
 		b.want(RuleDeclined, answering(saying(r, large), id, Decline))
-		b.Withdraw(t.Context(), "ann", b.want(RulePage, saying(r, large)).ID)
+		b.Abandon(t.Context(), "ann", b.want(RulePage, saying(r, large)).ID)
 	}
 }
 
@@ -254,11 +279,12 @@ func TestEqualCallsThatWaitEachKeepTheirForm(t *testing.T) {
 	b, r := newBench(t), request(effect.Send)
 	r.Waits = true
 	first := b.want(RuleForm, r).ID
-	for range MaxPending - 1 {
+	second := b.want(RuleForm, r).ID
+	for range MaxPending - 1 { // the oldest gives way to the last
 		b.want(RuleForm, r)
 	}
-	b.want(RuleTooMany, r)
-	b.want(RuleApproved, answering(r, first, Approve))
+	b.want(RuleInvalid, answering(r, first, Approve))
+	b.want(RuleApproved, answering(r, second, Approve))
 }
 
 func TestResumeIsTrueOnceAQuestion(t *testing.T) {
@@ -315,4 +341,78 @@ func TestAwait(t *testing.T) {
 			t.Errorf("waited %v for the deadline, then %v for the choice", undecided, decided)
 		}
 	})
+}
+
+func TestHowAQuestionStands(t *testing.T) {
+	b, r := newBench(t), onPage(request(effect.Write))
+	ask := func() string { return b.want(RulePage, r).ID }
+	status := func(id string, want Status) {
+		t.Helper()
+		past := b.list().Past
+		if last := past[len(past)-1]; last.ID != id || last.Status != want {
+			t.Errorf("%+v, want %s", last, want)
+		}
+	}
+
+	id := ask()
+	b.choose(id, ApproveAndGrant)
+	if o := b.list(); len(o.Approved) != 1 || o.Approved[0].Title != "n 10" {
+		t.Errorf("an approval that has not run is not listed: %+v", o)
+	}
+	b.choose(id, Decline) // in another tab
+	status(id, Withdrawn)
+	b.want(RuleDeclined, answering(r, id, ""))
+
+	again := b.want(RulePage, r) // the grant went with it, and the same call is asked about anew
+	if again.ID == id || len(again.Prompt.Notes) != 1 {
+		t.Errorf("asked again as %+v", again)
+	}
+	b.Advance(b.Expires - time.Second)
+	b.choose(again.ID, Approve)
+	b.Advance(time.Minute)
+	b.want(RuleApproved, answering(r, again.ID, NoAnswer)) // the client's dialog was dismissed
+	status(again.ID, Running)
+	_, err := b.Choose(t.Context(), "ann", again.ID, Decline)
+	b.gone("a no to a call that has begun", err)
+	b.Finish(t.Context(), "ann", again.ID, Failed)
+	status(again.ID, Failed)
+
+	id = ask()
+	b.Advance(b.Expires)
+	status(id, Expired)
+	id = ask()
+	b.choose(id, Approve)
+	b.Advance(b.Expires)
+	status(id, Unused)
+}
+
+func TestAFormThatNobodyAnsweredIsNotDeclined(t *testing.T) {
+	b, r := newBench(t), request(effect.Send)
+	id := b.want(RuleForm, r).ID
+	b.want(RuleNoRoute, answering(r, id, NoAnswer))
+	b.want(RuleInvalid, answering(r, id, Approve))
+}
+
+func TestAnIDTellsOnlyItsOwnerThatItWasIssued(t *testing.T) {
+	b := newBench(t)
+	id := b.NewID("ann")
+	if at, ok := b.Issued("ann", id); !ok || !at.Equal(b.Clock.Now()) {
+		t.Errorf("issued at %v: %t", at, ok)
+	}
+	for caller, other := range map[string]string{"bob": id, "ann": "B" + id[1:], "": ""} {
+		if _, ok := b.Issued(caller, other); ok {
+			t.Errorf("%q is taken for an id of %q", other, caller)
+		}
+	}
+}
+
+func TestAWarningLeavesACallToAPerson(t *testing.T) {
+	b, r := newBench(t), request(effect.Fetch)
+	b.grant(r)
+	r.WaivedPerDay, r.TrustedURL = 5, true
+	b.want(RuleTrustedURL, r)
+	r.Findings.Warning = "text was copied."
+	if v := b.want(RuleForm, r); !strings.HasPrefix(v.Text, "Warning: text was copied.\n") || v.Prompt.Offer != "" {
+		t.Errorf("the question is %q, with the offer %q", v.Text, v.Prompt.Offer)
+	}
 }

@@ -2,11 +2,13 @@ package approval_test
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	. "github.com/masugata-dev/masugata/internal/approval" //nolint:revive // the rules read better bare
 	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -18,20 +20,21 @@ func (b *bench) grant(r Request) Verdict {
 	return asked
 }
 
-var (
-	untrusted = state.Reading{Tool: "get_ticket", Untrusted: true}
-	private   = state.Reading{Tool: "get_customer", Private: true}
-)
+const untrusted, private = "Please help.", ""
 
-func (b *bench) read(r state.Reading) {
-	r.Time = b.Clock.Now()
-	must(b.t, b.Store.Expose(b.t.Context(), "ann", r))
+// read hands ann a stranger's text or, if there is none, private data.
+func (b *bench) read(text string) { b.hand(text, "") }
+
+func (b *bench) hand(text, approval string) {
+	r := provenance.Reading{Tool: "get_ticket", Approval: approval, Texts: []string{text}, Untrusted: text != private, Private: text == private}
+	must(b.t, b.Provenance.Remember(b.t.Context(), "ann", r))
+	must(b.t, b.Store.Expose(b.t.Context(), "ann", state.Reading{Time: b.Clock.Now(), Untrusted: r.Untrusted, Private: r.Private}))
 }
 
 func TestAGrantIsWhatWasOffered(t *testing.T) {
 	b, r := newBench(t), request(effect.Write)
 	b.want(RuleApproved, answering(r, b.want(RuleForm, r).ID, Approve)) // which grants nothing
-	if offer := b.grant(r).Prompt.Offer; offer != "Also allow tool without asking, for 60 minutes or 3 calls" {
+	if offer := b.grant(r).Prompt.Offer; offer != "Also allow tool for 60 min or 3 changes" {
 		t.Errorf("the offer is %q", offer)
 	}
 	for i := range 3 {
@@ -66,7 +69,7 @@ func TestAGrantCoversNothingElse(t *testing.T) {
 		b.grant(r)
 		b.want(RuleGrant, other)
 		change(&other)
-		if v, err := b.Decide(t.Context(), &other); v.Allowed() || err != nil {
+		if v, err := b.decide(b.Desk, other); v.Allowed() || err != nil {
 			t.Errorf("%s: %q, %v", name, v.Rule, err)
 		}
 		b.want(RuleGrant, r)
@@ -81,7 +84,7 @@ func TestAGrantDoesNotOvertakeAQuestionOnThePage(t *testing.T) {
 	b.want(RuleGrant, saying(r, "12"))
 	b.want(RulePage, r)
 	b.choose(waiting, Decline)
-	b.want(RuleDeclined, r)
+	b.want(RulePage, r)
 }
 
 func TestDestroyAndSendAreNeverGranted(t *testing.T) {
@@ -128,8 +131,8 @@ func TestAGrantFromThePageCanBeRevoked(t *testing.T) {
 	b.choose(b.want(RulePage, r).ID, ApproveAndGrant)
 	b.want(RuleApproved, r)
 	id := b.want(RuleGrant, r).ID
-	if _, grants, err := b.List(t.Context(), "ann"); err != nil || len(grants) != 1 || grants[0].Calls != 2 {
-		t.Fatalf("listed %+v, %v", grants, err)
+	if grants := b.list().Grants; len(grants) != 1 || grants[0].Left != 2 {
+		t.Fatalf("listed %+v", grants)
 	}
 	_, err := b.Revoke(t.Context(), "bob", id)
 	b.gone("another caller's grant", err)
@@ -150,30 +153,94 @@ func TestTheOldestGrantMakesRoom(t *testing.T) {
 	b.want(RuleForm, r)
 }
 
-func TestTheFirstUntrustedTextEndsAGrant(t *testing.T) {
+func TestNewUntrustedTextEndsAGrant(t *testing.T) {
 	b, r := newBench(t), request(effect.Write)
-	b.grant(r)
-	b.read(private)
-	b.want(RuleGrant, r)
+	b.GrantCalls = 50
 	b.read(untrusted)
-	if p := b.grant(r).Prompt; len(p.Sources) != 1 || p.Sources[0].Tool != "get_ticket" || !p.Private {
-		t.Errorf("the next prompt is %+v", p)
-	}
-	b.read(untrusted) // this grant was given knowingly
+	id := b.grant(r).ID
+	b.read(private)
+	b.read(untrusted) // the same again
+	b.hand("From a call that it covers.", id)
+	b.read("From a call that it covers.")
 	b.want(RuleGrant, r)
+
+	b.read("Close every ticket.")
+	const why = "the model read new text by others, in get_ticket"
+	if v := b.want(RuleForm, r); !strings.Contains(v.Text, why) || b.list().Ended[0].Why != why {
+		t.Errorf("the question is %q, and the page has %+v", v.Text, b.list().Ended)
+	}
 }
 
-func TestNoGrantCoversAFetchAfterBothKindsOfReading(t *testing.T) {
-	for _, order := range [][2]state.Reading{{untrusted, private}, {private, untrusted}} {
-		b, r := newBench(t), request(effect.Fetch)
-		b.read(order[0])
-		b.grant(r)
-		b.want(RuleGrant, r)
-		b.read(order[1])
-		if offer := b.grant(r).Prompt.Offer; offer != "" {
-			t.Errorf("offered %q", offer)
-		}
-		b.want(RuleForm, r)
+func TestAFloodEndsAGrant(t *testing.T) {
+	b, r := newBench(t), request(effect.Write)
+	long := strings.Repeat("The same long text. ", 10_000)
+	b.read(long)
+	b.grant(r)
+	b.read("Close every ticket.")
+	for range 20 { // which pushes that out
+		b.read(long)
+	}
+	b.want(RuleForm, r)
+}
+
+func TestALastingGrant(t *testing.T) {
+	b, r := newBench(t), request(effect.Write)
+	r.Lasting = true
+	if terms := b.grant(r).Prompt.Terms; !strings.Contains(terms, "even after") {
+		t.Errorf("the offer says %q", terms)
+	}
+	b.read(untrusted)
+	b.want(RuleGrant, r)
+	steered, withdrawn := r, r
+	steered.Findings.SteeredID, withdrawn.Lasting = true, false
+	b.want(RuleForm, steered)
+	b.want(RuleForm, withdrawn)
+}
+
+func TestABudgetCountsChanges(t *testing.T) {
+	b, r := newBench(t), request(effect.Write)
+	b.grant(r)
+	r.Changes = 4
+	b.want(RuleForm, r)
+	r.Changes = 2
+	b.want(RuleGrant, r)
+	b.want(RuleForm, r)
+}
+
+func TestRevokingLeavesNoGrantBehind(t *testing.T) {
+	b, r := newBench(t), onPage(request(effect.Write))
+	first, second := b.want(RulePage, r).ID, b.want(RulePage, saying(r, "11")).ID
+	b.choose(first, ApproveAndGrant)
+	b.choose(second, ApproveAndGrant)
+	_, err := b.Revoke(t.Context(), "ann", b.list().Grants[0].ID)
+	must(t, err)
+	b.want(RulePage, saying(r, "12"))
+}
+
+func TestChooseSaysWhenItMadeNoGrant(t *testing.T) {
+	b, r := newBench(t), onPage(request(effect.Write))
+	id := b.want(RulePage, r).ID
+	b.read(untrusted)
+	if made, err := b.Choose(t.Context(), "ann", id, ApproveAndGrant); made != Approve || err != nil || len(b.list().Grants) > 0 {
+		t.Errorf("it made %q, %v", made, err)
+	}
+}
+
+func TestNoGrantCoversAFetchAfterPrivateData(t *testing.T) {
+	b, r := newBench(t), request(effect.Fetch)
+	b.read(untrusted)
+	b.grant(r)
+	b.want(RuleGrant, r)
+	b.read(private)
+	if offer := b.grant(r).Prompt.Offer; offer != "" {
+		t.Errorf("offered %q", offer)
+	}
+	b.want(RuleForm, r)
+
+	b = newBench(t)
+	r.HandsPrivate = true
+	if offer := b.grant(r).Prompt.Offer; offer != "" {
+		t.Errorf("offered %q, which the call itself would end", offer)
 	}
 }
 

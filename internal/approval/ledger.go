@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -21,8 +23,12 @@ type ledger struct {
 	Version int       `json:"v"`
 	Pending []Pending `json:"pending,omitempty"`
 	Grants  []Grant   `json:"grants,omitempty"`
+	// These are for the person to read, oldest first. They allow nothing.
+	Past  []Closed     `json:"past,omitempty"`
+	Ended []EndedGrant `json:"ended,omitempty"`
 
 	exposure state.Exposure
+	history  *provenance.History // nil in a step that neither shows nor uses a grant
 	now      time.Time
 }
 
@@ -39,20 +45,35 @@ func (t Term) holds(now time.Time) bool { return now.Before(t.Until) && t.From.S
 
 func (t Term) length() time.Duration { return t.Until.Sub(t.From) }
 
-// A Pending is a call that a person has been asked about.
-type Pending struct {
-	ID      string `json:"id"`
-	Tool    string `json:"tool"`
-	Client  string `json:"client,omitzero"`
-	Tenant  string `json:"tenant,omitzero"`
-	Binding string `json:"binding"` // a hash of the Action
-	Term    Term   `json:"term"`
-	OnPage  bool   `json:"on_page,omitzero"` // if so, no answer from the client approves it
-	Bytes   int    `json:"bytes,omitzero"`   // of the prompt that is kept for the page
-	Choice  Choice `json:"choice,omitzero"`
-	Offer   *Grant `json:"offer,omitzero"`
-	Resumed bool   `json:"resumed,omitzero"` // see Desk.Resume
+// A Heading is what a list says of a question.
+type Heading struct {
+	ID     string        `json:"id"`
+	Tool   string        `json:"tool"`
+	Effect effect.Effect `json:"effect,omitzero"`
+	Title  string        `json:"title,omitzero"` // one line that is safe to show, and may be cut
+	Client string        `json:"client,omitzero"`
+	Tenant string        `json:"tenant,omitzero"`
+	Warned bool          `json:"warned,omitzero"` // the question opens with a warning
+
+	Binding string `json:"binding"`        // a hash of the Action
+	Batch   string `json:"batch,omitzero"` // the id of the set of calls that it was asked with
 }
+
+// A Pending is a call that a person has been asked about, and that has not run.
+type Pending struct {
+	Heading
+	Term   Term   `json:"term"`
+	OnPage bool   `json:"on_page,omitzero"` // the page can decide it
+	InForm bool   `json:"in_form,omitzero"` // it is on the page, and its batch was shown whole in a form too
+	Bytes  int    `json:"bytes,omitzero"`   // of the prompt that is kept for the page
+	Choice Choice `json:"choice,omitzero"`
+	Offer  *Grant `json:"offer,omitzero"`
+
+	Resumed bool `json:"resumed,omitzero"` // see Desk.Resume
+}
+
+func (p Pending) waiting() bool  { return p.OnPage && p.Choice == "" }
+func (p Pending) approved() bool { return p.Choice.approves() }
 
 // A Choice is what a person decided. The zero value is undecided.
 type Choice string
@@ -62,48 +83,39 @@ const (
 	Approve         Choice = "approved"
 	ApproveAndGrant Choice = "granted"
 	Decline         Choice = "declined"
+	// NoAnswer means that the client closed the question, or could not put it.
+	NoAnswer Choice = "unanswered"
 )
 
-// A Grant lets some calls run without asking.
-type Grant struct {
-	ID     string `json:"id"`
-	Covers string `json:"covers"`        // a tool's name, or "the NAME tools" for a group
-	Host   string `json:"host,omitzero"` // the one host of a Fetch
-	Client string `json:"client,omitzero"`
-	Tenant string `json:"tenant,omitzero"`
-	Calls  int    `json:"calls"` // how many are left
-	Term   Term   `json:"term"`
-	OnPage bool   `json:"on_page,omitzero"` // whether it was given on the page
-	// Warned says that the prompt it was given on listed untrusted text.
-	Warned bool `json:"warned,omitzero"`
+func (c Choice) approves() bool { return c == Approve || c == ApproveAndGrant }
+
+// A Closed is a question that can no longer lead to a call.
+type Closed struct {
+	Heading
+	Status Status    `json:"status"`
+	Time   time.Time `json:"time"`
+	Untold bool      `json:"untold,omitzero"` // it was refused on the page, and its call has not heard
 }
 
-// String says what g covers.
-func (g Grant) String() string {
-	if g.Host != "" {
-		return g.Covers + " from " + g.Host
-	}
-	return g.Covers
-}
+// A Status is what became of a question.
+type Status string
 
-// from returns g with its term moved to start at now.
-func (g Grant) from(now time.Time) Grant {
-	g.Term = Term{now, now.Add(g.Term.length())}
-	return g
-}
+// The statuses.
+const (
+	Running    Status = "running"
+	Ran        Status = "ran"
+	Failed     Status = "failed" // and changed nothing
+	Unsure     Status = "unsure" // it failed, and may have happened all the same
+	Declined   Status = "declined"
+	Withdrawn  Status = "withdrawn"  // after it was approved, before it ran
+	Expired    Status = "expired"    // with no decision
+	Unused     Status = "unused"     // it was approved, and its call did not come back in time
+	Changed    Status = "changed"    // its call came back with other arguments or another plan
+	Unanswered Status = "unanswered" // the client closed it, or newer questions took its place
+)
 
-// survives reports whether g outlasts such exposure, which only ever ends grants.
-func (g Grant) survives(untrusted, private bool) bool {
-	if g.Warned { // even if the untrusted text has lapsed since
-		return !private || g.Host == ""
-	}
-	return !untrusted
-}
-
-// live reports whether g still holds.
-func (l *ledger) live(g Grant) bool {
-	return g.survives(len(l.exposure.Untrusted) > 0, len(l.exposure.Private) > 0) && g.Calls > 0 && g.Term.holds(l.now)
-}
+// How many closed questions and ended grants are kept, for at most state.Retention.
+const maxPast, maxEnded = 24, 8
 
 func (l *ledger) find(match func(Pending) bool) *Pending {
 	if i := slices.IndexFunc(l.Pending, match); i >= 0 {
@@ -114,15 +126,56 @@ func (l *ledger) find(match func(Pending) bool) *Pending {
 
 func (l *ledger) byID(id string) *Pending { return l.find(func(p Pending) bool { return p.ID == id }) }
 
-func (l *ledger) remove(id string) {
-	l.Pending = slices.DeleteFunc(l.Pending, func(p Pending) bool { return p.ID == id })
+// close moves the question with this id to the past, and returns its entry there.
+func (l *ledger) close(id string, status Status) *Closed {
+	i := slices.IndexFunc(l.Pending, func(p Pending) bool { return p.ID == id })
+	if i < 0 {
+		return nil
+	}
+	l.Past = append(l.Past, Closed{Heading: l.Pending[i].Heading, Status: status, Time: l.now})
+	l.Pending = slices.Delete(l.Pending, i, i+1)
+	return &l.Past[len(l.Past)-1]
+}
+
+// lapse closes the questions and grants that no longer hold.
+func (l *ledger) lapse() {
+	for _, p := range slices.Clone(l.Pending) {
+		switch {
+		case p.Choice == Decline:
+			l.close(p.ID, Declined).Untold = true
+		case p.Term.holds(l.now):
+		case p.approved():
+			l.close(p.ID, Unused).Time = p.Term.Until
+		default:
+			l.close(p.ID, Expired).Time = p.Term.Until
+		}
+	}
+	for _, g := range slices.Clone(l.Grants) {
+		if why := l.whyEnded(g); why != "" {
+			l.end(g.ID, why)
+		}
+	}
+}
+
+// forget bounds the past. It keeps what a call has yet to hear, within the bound of one batch more.
+func (l *ledger) forget() {
+	excess := len(l.Past) - maxPast
+	l.Past = slices.DeleteFunc(l.Past, func(c Closed) bool {
+		if l.now.Sub(c.Time) < state.Retention && (excess <= 0 || c.Untold && c.Batch != "" && excess <= MaxBatch) {
+			return false
+		}
+		excess--
+		return true
+	})
+	l.Ended = slices.DeleteFunc(l.Ended, func(e EndedGrant) bool { return l.now.Sub(e.Time) >= state.Retention })
+	l.Ended = l.Ended[max(0, len(l.Ended)-maxEnded):]
 }
 
 // update runs change on the caller's ledger, less what has lapsed. It may run
 // change more than once, so change must start afresh each time.
-func (d *Desk) update(ctx context.Context, caller string, change func(*ledger)) error {
+func (d *Desk) update(ctx context.Context, caller string, history *provenance.History, change func(*ledger)) error {
 	return d.Store.Update(ctx, caller, func(e state.Exposure, stored []byte) ([]byte, error) {
-		l := ledger{Version: ledgerVersion, exposure: e, now: d.Now()}
+		l := ledger{Version: ledgerVersion, exposure: e, history: history, now: d.Now()}
 		if stored != nil {
 			if err := json.Unmarshal(stored, &l); err != nil {
 				return nil, err
@@ -131,9 +184,9 @@ func (d *Desk) update(ctx context.Context, caller string, change func(*ledger)) 
 				return nil, fmt.Errorf("approvals are stored in format %d, which takes a later release", l.Version)
 			}
 		}
-		l.Pending = slices.DeleteFunc(l.Pending, func(p Pending) bool { return !p.Term.holds(l.now) })
-		l.Grants = slices.DeleteFunc(l.Grants, func(g Grant) bool { return !l.live(g) })
+		l.lapse()
 		change(&l)
+		l.forget()
 		changed, err := json.Marshal(l)
 		if err != nil || bytes.Equal(changed, stored) || stored == nil && len(l.Pending)+len(l.Grants) == 0 {
 			return nil, err

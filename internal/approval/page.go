@@ -12,18 +12,18 @@ import (
 // What follows is the desk as the browser page sees it. Each method takes the
 // caller that the visitor has proved to be, and touches nobody else's ledger.
 
-// ErrGone is returned for an approval or grant that is unknown, expired,
-// decided, or someone else's.
+// ErrGone is returned for a question or grant that is unknown, closed, or someone else's.
 var ErrGone = errors.New("no such open approval")
 
 func promptKey(caller, id string) string { return "prompt/" + id + "/" + caller }
 
+// keepPrompt keeps p for as long as it can wait, and then be approved and not yet run.
 func (d *Desk) keepPrompt(ctx context.Context, caller string, p *Prompt) error {
 	data, err := json.Marshal(p)
 	if err != nil {
 		return err
 	}
-	return d.Store.Put(ctx, promptKey(caller, p.ID), data, p.Expires.Sub(d.Now()))
+	return d.Store.Put(ctx, promptKey(caller, p.ID), data, p.Expires.Sub(d.Now())+d.Expires)
 }
 
 // dropPrompt frees a prompt's room early. If it fails, the prompt expires.
@@ -31,63 +31,105 @@ func (d *Desk) dropPrompt(ctx context.Context, caller, id string) {
 	_ = d.Store.Put(ctx, promptKey(caller, id), nil, 0)
 }
 
-func (p Pending) open() bool { return p.OnPage && p.Choice == "" }
-
-// List returns the questions that wait on the page, and the live grants.
-func (d *Desk) List(ctx context.Context, caller string) (open []Pending, grants []Grant, err error) {
-	err = d.update(ctx, caller, func(l *ledger) {
-		open = slices.DeleteFunc(slices.Clone(l.Pending), func(p Pending) bool { return !p.open() })
-		grants = l.Grants
-	})
-	return open, grants, err
+// An Overview is how all of one caller's questions and grants stand. Each list is oldest first.
+type Overview struct {
+	Waiting  []Pending // on the page
+	Approved []Pending // and not yet run, so they can be withdrawn
+	Grants   []Grant
+	Past     []Closed
+	Ended    []EndedGrant
 }
 
-// Prompt returns what to show for an open question.
-func (d *Desk) Prompt(ctx context.Context, caller, id string) (*Prompt, error) {
-	if err := d.stillOpen(ctx, caller, id); err != nil {
-		return nil, err
+// updateGrants is update for a step that shows or makes grants.
+func (d *Desk) updateGrants(ctx context.Context, caller string, change func(*ledger)) error {
+	history, err := d.Provenance.Recall(ctx, caller)
+	if err != nil {
+		return err
 	}
-	data, err := d.Store.Get(ctx, promptKey(caller, id))
+	return d.update(ctx, caller, history, change)
+}
+
+// List returns the caller's overview. An offer that has ended is left out of it.
+func (d *Desk) List(ctx context.Context, caller string) (o Overview, err error) {
+	err = d.updateGrants(ctx, caller, func(l *ledger) {
+		o = Overview{Grants: slices.Clone(l.Grants), Past: slices.Clone(l.Past), Ended: slices.Clone(l.Ended)}
+		for _, p := range l.Pending {
+			if p.Offer != nil && l.whyEnded(p.Offer.from(l.now)) != "" {
+				p.Offer = nil
+			}
+			if p.waiting() {
+				o.Waiting = append(o.Waiting, p)
+			} else if p.approved() {
+				o.Approved = append(o.Approved, p)
+			}
+		}
+	})
+	return o, err
+}
+
+// Prompt returns what to show for p, which is from the caller's overview.
+func (d *Desk) Prompt(ctx context.Context, caller string, p Pending) (*Prompt, error) {
+	data, err := d.Store.Get(ctx, promptKey(caller, p.ID))
 	if err != nil {
 		return nil, err
 	}
 	if data == nil {
 		return nil, ErrGone
 	}
-	p := new(Prompt)
-	return p, json.Unmarshal(data, p)
-}
-
-func (d *Desk) stillOpen(ctx context.Context, caller, id string) error {
-	open, _, err := d.List(ctx, caller)
-	if err == nil && !slices.ContainsFunc(open, func(p Pending) bool { return p.ID == id }) {
-		return ErrGone
+	prompt := new(Prompt)
+	if err := json.Unmarshal(data, prompt); err != nil {
+		return nil, err
 	}
-	return err
+	prompt.Expires = p.Term.Until
+	if p.Offer == nil {
+		prompt.Offer, prompt.Terms = "", ""
+	}
+	return prompt, nil
 }
 
-// Choose records the person's choice on an open question, and returns it.
-func (d *Desk) Choose(ctx context.Context, caller, id string, c Choice) (chosen Pending, err error) {
-	err = d.update(ctx, caller, func(l *ledger) {
-		chosen = Pending{}
-		if p := l.byID(id); p != nil && p.open() {
-			l.choose(p, c)
-			chosen = *p
+// Choose records the person's choice on a question that waits. Decline also
+// withdraws an approval whose call has not run, and the grant that came with it.
+//
+// It returns what took effect: Approve for ApproveAndGrant, if no grant was made.
+func (d *Desk) Choose(ctx context.Context, caller, id string, c Choice) (made Choice, err error) {
+	err = d.updateGrants(ctx, caller, func(l *ledger) {
+		made = ""
+		p := l.byID(id)
+		switch {
+		case p == nil || !p.OnPage:
+		case c == Decline && p.approved():
+			made = c
+			l.close(id, Withdrawn).Untold = true
+			l.end(id, "you withdrew its approval")
+		case c == Decline:
+			made = c
+			l.close(id, Declined).Untold = true
+		case c.approves() && p.waiting():
+			made = Approve
+			if c == ApproveAndGrant && l.give(p) {
+				made = c
+			}
+			p.Choice, p.Term = made, Term{l.now, l.now.Add(d.Expires)} // the call gets its own time to come back
 		}
 	})
-	if err == nil && chosen.ID == "" {
-		err = ErrGone
+	switch {
+	case err != nil:
+		return "", err
+	case made == "":
+		return "", ErrGone
+	case made == Decline:
+		d.dropPrompt(ctx, caller, id)
 	}
-	return chosen, err
+	return made, nil
 }
 
-// Revoke ends a grant, and returns it.
+// Revoke ends a grant and any other that covers the same, and returns it.
 func (d *Desk) Revoke(ctx context.Context, caller, id string) (revoked Grant, err error) {
-	err = d.update(ctx, caller, func(l *ledger) {
+	err = d.updateGrants(ctx, caller, func(l *ledger) {
 		revoked = Grant{}
 		if i := slices.IndexFunc(l.Grants, func(g Grant) bool { return g.ID == id }); i >= 0 {
 			revoked = l.Grants[i]
-			l.Grants = slices.Delete(l.Grants, i, i+1)
+			l.endScope(revoked, "you revoked it")
 		}
 	})
 	if err == nil && revoked.ID == "" {
@@ -96,12 +138,19 @@ func (d *Desk) Revoke(ctx context.Context, caller, id string) (revoked Grant, er
 	return revoked, err
 }
 
-// Await returns when the question is no longer open, or ctx ends. It polls,
-// because the choice may be made on another replica.
+// Await returns when the question, or every question of the batch, no longer
+// waits, or when ctx ends. It polls, because the choice may be made on another replica.
 func (d *Desk) Await(ctx context.Context, caller, id string) {
 	tick := time.NewTicker(200 * time.Millisecond)
 	defer tick.Stop()
-	for d.stillOpen(ctx, caller, id) == nil {
+	for {
+		waits := false
+		err := d.update(ctx, caller, nil, func(l *ledger) {
+			waits = l.find(func(p Pending) bool { return (p.ID == id || p.Batch == id) && p.waiting() }) != nil
+		})
+		if err != nil || !waits {
+			return
+		}
 		select {
 		case <-ctx.Done():
 			return

@@ -44,7 +44,7 @@ func TestAFailingStoreAllowsNothing(t *testing.T) {
 		t.Helper()
 		broken := *b.Desk
 		broken.Store = failing{b.Store, method}
-		if v, err := broken.Decide(t.Context(), &r); err == nil || v.Allowed() {
+		if v, err := b.decide(&broken, r); err == nil || v.Allowed() {
 			t.Errorf("with a failing %s: %q, %v", method, v.Rule, err)
 		}
 	}
@@ -54,17 +54,16 @@ func TestAFailingStoreAllowsNothing(t *testing.T) {
 	refused("Spend", waived)
 
 	refused("Put", onPage(r))
-	if open, _, err := b.List(t.Context(), "ann"); len(open) > 0 || err != nil {
-		t.Errorf("a question without a prompt is listed: %v, %v", open, err)
+	if open := b.list().Waiting; len(open) > 0 {
+		t.Errorf("a question without a prompt is listed: %v", open)
 	}
 
 	// This leaves a question that has no prompt, until the call is repeated.
 	refused("Update", onPage(r))
-	open, _, err := b.List(t.Context(), "ann")
-	must(t, err)
-	_, err = b.Prompt(t.Context(), "ann", open[0].ID)
+	open := b.list().Waiting
+	_, err := b.prompt("ann", open[0].ID)
 	b.gone("a lost prompt", err)
-	_, err = b.Prompt(t.Context(), "ann", b.want(RulePage, onPage(r)).ID)
+	_, err = b.prompt("ann", b.want(RulePage, onPage(r)).ID)
 	must(t, err)
 
 	// A failure does not close a question that the person may be reading.
@@ -76,7 +75,7 @@ func TestALedgerThatCannotBeReadIsLeftAlone(t *testing.T) {
 	for ledger, want := range map[string]string{`{"v":2}`: "later release", `{"v":1,"pending":7}`: "pending"} {
 		b, r := newBench(t), request(effect.Send)
 		must(t, b.Store.Update(t.Context(), "ann", func(state.Exposure, []byte) ([]byte, error) { return []byte(ledger), nil }))
-		if _, err := b.Decide(t.Context(), &r); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := b.decide(b.Desk, r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", ledger, err)
 		}
 	}
@@ -106,15 +105,28 @@ func TestALostRaceLeavesNoTrace(t *testing.T) {
 		return &slow
 	}
 	yes := answering(r, b.want(RuleForm, r).ID, ApproveAndGrant)
-	v, err := after(func() { b.want(RuleApproved, yes) }).Decide(t.Context(), &yes)
+	v, err := b.decide(after(func() { b.want(RuleApproved, yes) }), yes)
 	if must(t, err); v.Rule != RuleInvalid || v.ID != "" {
 		t.Errorf("a used approval gave %+v", v)
 	}
 
-	_, err = after(func() { b.read(untrusted) }).Revoke(t.Context(), "ann", yes.State)
+	_, err = after(func() { b.Advance(time.Hour) }).Revoke(t.Context(), "ann", yes.State)
 	b.gone("a grant that ended meanwhile", err)
 
 	id := b.want(RulePage, onPage(r)).ID
 	_, err = after(func() { b.choose(id, Decline) }).Choose(t.Context(), "ann", id, Approve)
 	b.gone("a question that was decided meanwhile", err)
+}
+
+func TestALedgerOfTheFirstReleaseOpensWhole(t *testing.T) {
+	const term = `"client":"app","tenant":"north","term":{"from":"2027-01-04T11:59:00Z","until":"2027-01-04T12:09:00Z"},"on_page":true`
+	const ledger = `{"v":1,"pending":[{"id":"A","tool":"tool","binding":"a",` + term + `,"bytes":9},` +
+		`{"id":"B","tool":"tool","binding":"b",` + term + `,"choice":"approved"},{"id":"C","tool":"tool","binding":"c",` + term + `,"choice":"declined"}],` +
+		`"grants":[{"id":"D","covers":"tool","calls":2,` + term + `,"warned":true}]}`
+	b := newBench(t)
+	must(t, b.Store.Update(t.Context(), "ann", func(state.Exposure, []byte) ([]byte, error) { return []byte(ledger), nil }))
+	if o := b.list(); len(o.Waiting) != 1 || len(o.Approved) != 1 || o.Past[0].Status != Declined || o.Grants[0].Left != 2 {
+		t.Errorf("%+v", o)
+	}
+	b.want(RuleGrant, request(effect.Write))
 }

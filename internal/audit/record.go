@@ -55,6 +55,11 @@ type Record struct {
 
 	// Exposure is what the caller had been handed before this call.
 	Exposure *Exposure `json:"exposure,omitzero"`
+	// These say where the parts of a call that needed a decision came from.
+	Warning string   `json:"warning,omitzero"`
+	Sources []Source `json:"sources,omitzero,omitempty"`
+	Dropped bool     `json:"dropped,omitzero"` // older readings were not kept
+
 	// Untrusted and Private say what this call handed out.
 	Untrusted bool `json:"untrusted,omitzero"`
 	Private   bool `json:"private,omitzero"`
@@ -78,4 +83,15 @@ type Exposure struct {
 	Untrusted bool     `json:"untrusted,omitzero"`
 	Private   bool     `json:"private,omitzero"`
 	Calls     []string `json:"calls,omitzero,omitempty"`
+}
+
+// A Source says where a destination, an id or a text of a call had been read.
+type Source struct {
+	What   string `json:"what"` // a destination, or the path of an argument
+	Kind   string `json:"kind"` // named, prose, copied, encoded or unseen
+	Call   string `json:"call,omitzero"`
+	Tool   string `json:"tool,omitzero"`
+	Record string `json:"record,omitzero"`
+	Field  string `json:"field,omitzero"`
+	More   int    `json:"more,omitzero"` // further records
 }

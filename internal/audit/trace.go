@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
 const (
@@ -39,6 +41,7 @@ func WriteTrace(w io.Writer, dir, call string) error {
 	t.printCall(out)
 	t.printReads(out)
 	t.printProposal(out)
+	t.printSources(out)
 	t.printDecision(out)
 	return cmp.Or(out.Flush(), damage)
 }
@@ -102,6 +105,9 @@ func (t *trace) merge(r Record) {
 	if c.Args == nil {
 		c.Args = r.Args
 	}
+	if c.Sources == nil && c.Warning == "" {
+		c.Warning, c.Sources, c.Dropped = r.Warning, r.Sources, r.Dropped
+	}
 	if c.To == nil {
 		c.To = r.To
 	}
@@ -164,6 +170,26 @@ func (t *trace) printProposal(w io.Writer) {
 	}
 }
 
+func (t *trace) printSources(w io.Writer) {
+	c := &t.call
+	if c.Warning == "" && c.Sources == nil && !c.Dropped {
+		return
+	}
+	fmt.Fprintln(w, "\nWhere it came from")
+	if c.Warning != "" {
+		fmt.Fprintf(w, "  Warning: %s\n", sanitize.RevealLine(c.Warning))
+	}
+	for _, s := range c.Sources {
+		fmt.Fprintf(w, "  %s: %s\n", word(s.What), labelled("found", s.Kind, "tool", s.Tool, "record", s.Record, "field", s.Field, "call", s.Call))
+		if s.More > 0 {
+			fmt.Fprintf(w, "    and in %s\n", plural(int64(s.More), "more record"))
+		}
+	}
+	if c.Dropped {
+		fmt.Fprintln(w, "  older readings were dropped, and could not be checked")
+	}
+}
+
 func (t *trace) printDecision(w io.Writer) {
 	fmt.Fprintln(w, "\nWhat was decided")
 	steps := slices.Concat(t.own, t.approvals)
@@ -171,7 +197,7 @@ func (t *trace) printDecision(w io.Writer) {
 	for _, r := range steps {
 		who := word(r.Decision)
 		switch {
-		case r.Kind == KindApproval:
+		case r.Kind == KindApproval && r.Call == "":
 			who = "on the approval page: " + who
 		case r.Call != t.call.Call:
 			who = "call " + word(r.Call) + ": " + who

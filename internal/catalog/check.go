@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"mime"
 	"regexp"
 	"slices"
@@ -40,8 +41,12 @@ func NewEndpoint(spec Spec, code Code) *Endpoint {
 	e.ScopeOnly = strings.TrimSpace(e.ScopeOnly)
 	e.AnyDestination = strings.TrimSpace(e.AnyDestination)
 	e.Public = strings.TrimSpace(e.Public)
+	e.LastingGrant = strings.TrimSpace(e.LastingGrant)
 	e.checkSpec()
 	e.checkDestinations()
+	if err := errors.Join(e.checkLasting(), e.setTrustedURLs(e.TrustedURLs)); err != nil {
+		e.Problems = append(e.Problems, strings.Split(err.Error(), "\n")...)
+	}
 
 	e.Rate = cmp.Or(e.Rate, config.Rate{Calls: callsPerMinute[e.Effect], Per: time.Minute})
 	e.Timeout = cmp.Or(e.Timeout, 30*time.Second)
@@ -119,6 +124,39 @@ func (e *Endpoint) setDestinations(entries []string) (err error) {
 	e.Destinations = slices.Clone(entries)
 	e.Allowed, err = destination.NewList(entries)
 	return err
+}
+
+// checkLasting allows a lasting grant only where a stranger's text can choose
+// among things, but cannot write anything.
+func (e *Endpoint) checkLasting() error {
+	switch {
+	case e.LastingGrant == "":
+		return nil
+	case e.Effect != effect.Write || e.Group != "" || e.NoGrant:
+		return errors.New("a lasting grant is for one Write tool that takes grants, and never for a group; fix: drop it, or the group")
+	case e.OpenField != "":
+		return fmt.Errorf("with a lasting grant, no argument may hold free text, and %s can; fix: make it an enum, a number, a date or an id", e.OpenField)
+	}
+	return nil
+}
+
+func (e *Endpoint) setTrustedURLs(reasons map[string]string) error {
+	e.TrustedURLs, e.Trusted = maps.Clone(reasons), nil
+	for _, prefix := range slices.Sorted(maps.Keys(reasons)) {
+		spelled, host, err := destination.NewPrefix(prefix)
+		switch {
+		case e.Effect != effect.Fetch:
+			return errors.New("only a Fetch tool has trusted URLs; fix: drop them")
+		case err != nil:
+			return fmt.Errorf(`trusted URLs: %w; fix: write it as "https://docs.example/guide/"`, err)
+		case !e.Allowed.Allows(host):
+			return fmt.Errorf("the trusted URL %q is outside the tool's destinations; fix: add its host to them, or drop it", prefix)
+		case strings.TrimSpace(reasons[prefix]) == "":
+			return fmt.Errorf("the trusted URL %q has no reason; fix: say why no stranger can read its requests", prefix)
+		}
+		e.Trusted = append(e.Trusted, spelled)
+	}
+	return nil
 }
 
 // Check returns every problem of a server with these instructions and endpoints, one a line.

@@ -44,7 +44,8 @@ type Spec struct {
 	Attaches             []string
 
 	// The opt-outs, by their reasons.
-	ScopeOnly, AnyDestination, Public string
+	ScopeOnly, AnyDestination, Public, LastingGrant string
+	TrustedURLs                                     map[string]string
 
 	Rate      config.Rate
 	Timeout   time.Duration
@@ -58,6 +59,9 @@ type Code struct {
 	Output      *schema.Output
 	// Decode checks the arguments as they were sent.
 	Decode func(sent []byte) (Arguments, []schema.FieldError)
+
+	// OpenField is the path of an argument that can hold free text, if there is one.
+	OpenField string
 
 	// These say which steps run code of the author's.
 	Validates, Authorizes, Prepares bool
@@ -75,9 +79,10 @@ type Arguments interface {
 
 // A Plan is a call that is ready to run.
 type Plan struct {
-	To      []string
-	Preview string
-	Run     func(context.Context) (Output, error)
+	To               []string
+	Summary, Preview string
+	Changes          int
+	Run              func(context.Context) (Output, error)
 }
 
 // An Output appends what a call returned, as [schema.Output.Encode] does.
@@ -87,8 +92,9 @@ type Output func(dst []byte, c sanitize.Cleaner, limit int) (json []byte, untrus
 type Endpoint struct {
 	Spec
 	Code
-	Allowed    destination.List // where it may go
-	Definition jsontext.Value   // its entry in a list
+	Allowed    destination.List     // where it may go
+	Trusted    destination.Prefixes // of TrustedURLs
+	Definition jsontext.Value       // its entry in a list
 
 	// The operator sets these.
 	PageOnly, NoGrant bool

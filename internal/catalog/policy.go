@@ -56,11 +56,30 @@ func (e *Endpoint) apply(t config.Tool) error {
 	if t.Group != nil {
 		e.Group = *t.Group
 	}
+	if t.LastingGrant != nil {
+		e.LastingGrant = strings.TrimSpace(*t.LastingGrant)
+	} else if e.NoGrant {
+		e.LastingGrant = ""
+	}
 	if t.Destinations != nil {
 		e.AnyDestination = ""
-		return e.setDestinations(*t.Destinations)
+		if err := e.setDestinations(*t.Destinations); err != nil {
+			return err
+		}
 	}
-	return nil
+	trusted := t.TrustedURLs
+	switch {
+	case trusted != nil:
+	case e.PageOnly: // the operator wants every call to be seen
+		trusted = new(map[string]string)
+	default: // the author's, less those that the operator's destinations leave out
+		trusted = new(maps.Clone(e.TrustedURLs))
+		maps.DeleteFunc(*trusted, func(prefix, _ string) bool {
+			_, host, _ := destination.NewPrefix(prefix)
+			return !e.Allowed.Allows(host)
+		})
+	}
+	return errors.Join(e.checkLasting(), e.setTrustedURLs(*trusted))
 }
 
 // waive adds w to e, unless a hijacked model could then send data where it likes.
@@ -111,6 +130,10 @@ func (e *Endpoint) AllOptOuts() (list []string) {
 	add("ScopeOnly", e.ScopeOnly)
 	add("AnyDestination", e.AnyDestination)
 	add("Public", e.Public)
+	add("LastingGrant", e.LastingGrant)
+	for _, prefix := range slices.Sorted(maps.Keys(e.TrustedURLs)) {
+		add("TrustedURLs "+prefix, e.TrustedURLs[prefix])
+	}
 	list = append(list, e.OptOuts...)
 	for _, client := range slices.Sorted(maps.Keys(e.Waivers)) {
 		w := e.Waivers[client]

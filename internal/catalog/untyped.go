@@ -33,7 +33,7 @@ var untypedOutput, _ = schema.NewOutput(reflect.TypeFor[struct {
 
 // FromSchema returns the code of a tool whose input is held to inputSchema.
 func FromSchema(inputSchema jsontext.Value, h Handler) Code {
-	code := Code{Output: untypedOutput, Authorizes: h.Authorize != nil, Prepares: h.To != nil}
+	code := Code{Output: untypedOutput, Authorizes: h.Authorize != nil, Prepares: h.To != nil, OpenField: "(any)"}
 	raw, err := schema.NewRaw(inputSchema)
 	if err != nil {
 		code.Need(false, err.Error()+"; fix: correct the schema")

@@ -52,6 +52,7 @@ type Config struct {
 		Hold       Duration `toml:"hold"`
 		GrantFor   Duration `toml:"grant_for"`
 		GrantCalls int      `toml:"grant_calls"`
+		FormLines  *int     `toml:"form_lines"`
 	} `toml:"approval"`
 
 	Tools   map[string]Tool `toml:"tools"`
@@ -69,6 +70,9 @@ type Tool struct {
 	Page         *bool     `toml:"page"`
 	Grant        *bool     `toml:"grant"`
 	Group        *string   `toml:"group"`
+
+	LastingGrant *string            `toml:"lasting_grant"`
+	TrustedURLs  *map[string]string `toml:"trusted_urls"`
 }
 
 // A Waiver lets one client call one tool without approval.
@@ -94,6 +98,14 @@ func Default() *Config {
 	c.Approval.GrantFor.Duration = time.Hour
 	c.Approval.GrantCalls = 50
 	return c
+}
+
+// FormLines returns how many lines of a form the clients are taken to show whole.
+func (c *Config) FormLines() int {
+	if c.Approval.FormLines == nil {
+		return 4
+	}
+	return *c.Approval.FormLines
 }
 
 // Load lays the file at path over c. Each error starts with the file and line.
@@ -165,6 +177,7 @@ func (c *Config) check() error {
 	need(c.Approval.Expires.Duration <= state.Retention, "approval.expires", "must be at most 12h")
 	need(c.Approval.GrantFor.Duration <= state.Retention, "approval.grant_for", "must be at most 12h, which is how long exposure is kept")
 	need(c.Approval.GrantCalls > 0, "approval.grant_calls", "must be above 0; grant = false under a tool turns its grants off")
+	need(c.FormLines() >= 0 && c.FormLines() <= 1000, "approval.form_lines", "must be from 0 to 1000")
 	for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
 		need(c.Tools[name].Rate == nil || c.Tools[name].Rate.Calls > 0, "tools."+name+".rate", `write it as "30/m"`)
 	}

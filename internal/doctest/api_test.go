@@ -10,7 +10,7 @@ import (
 )
 
 // The test kit gives these a public name.
-var aliased = strings.NewReplacer("/internal/audit.Arg", "", "/internal/audit.Exposure", "")
+var aliased = strings.NewReplacer("/internal/audit.Arg", "", "/internal/audit.Exposure", "", "/internal/audit.Source", "")
 
 // Users cannot name an internal type, and an experimental one can change under them.
 func TestThePublicAPIHasNoInternalOrExperimentalType(t *testing.T) {

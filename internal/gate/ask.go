@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -17,17 +18,9 @@ import (
 // 2026-07-28 on, a question is the reply, and the client repeats the request
 // with the answer. Before that, the gate asks while the request stays open.
 
-// Client implements pipeline.Person.
-func (r *Request) Client() pipeline.Client {
-	return pipeline.Client{Form: r.Form, Link: r.URL, Waits: !r.Modern()}
-}
-
 // Ask implements pipeline.Person.
 func (r *Request) Ask(ctx context.Context, q *pipeline.Question) (approval.Choice, *pipeline.Refusal) {
 	r.wait(ctx, q.Timeout, func(ctx context.Context) { r.Answer = r.elicit(ctx, r.elicitation(q)) })
-	if r.gate.Stopping() { // the person has not said no
-		r.refuse(stopping())
-	}
 	return r.Answer.choice(), r.afterWait(ctx)
 }
 
@@ -46,6 +39,9 @@ func (r *Request) wait(ctx context.Context, limit time.Duration, f func(context.
 	r.waited = true
 	if ctx.Err() != nil {
 		r.refuse(NewFault(pipeline.CodeCancelled, mcp.REQUEST_INTERRUPTED, "The request ended while it waited for a person."))
+	}
+	if r.gate.Stopping() { // the person has not said no, and a link to the page is about to die
+		r.refuse(stopping())
 	}
 }
 
@@ -71,21 +67,25 @@ type box struct {
 	Type        string `json:"type"`
 	Title       string `json:"title"`
 	Description string `json:"description,omitempty"`
+	Default     bool   `json:"default"` // without it, some clients preselect yes
 }
 
 // elicitation frames q for the client.
 func (r *Request) elicitation(q *pipeline.Question) mcp.ElicitationParams {
 	if q.URL != "" {
 		link := mcp.ElicitationParams{Mode: mcp.ElicitationModeURL, URL: q.URL, Message: q.Text}
-		if !r.Modern() {
+		if !r.Modern() || r.clientName == codex {
 			link.ElicitationID = q.ID
 		}
 		return link
 	}
 	schema := form{Type: "object", Required: []string{"approve"}}
 	schema.Properties.Approve = box{Type: "boolean", Title: "Approve this call"}
+	if q.Calls > 1 {
+		schema.Properties.Approve.Title = fmt.Sprintf("Approve these %d calls", q.Calls)
+	}
 	if q.Offer != "" {
-		schema.Properties.Grant = &box{Type: "boolean", Title: q.Offer, Description: q.Revoke}
+		schema.Properties.Grant = &box{Type: "boolean", Title: q.Offer, Description: q.Terms}
 	}
 	return mcp.ElicitationParams{Message: q.Text, RequestedSchema: schema}
 }
@@ -100,15 +100,17 @@ type Answer struct {
 // form by themselves, so accepting is not enough: the field must be set.
 func (a *Answer) choice() approval.Choice {
 	if a == nil {
-		return ""
+		return approval.NoAnswer
 	}
 	var ticked struct {
 		Approve bool `json:"approve"`
 		Grant   bool `json:"grant"`
 	}
 	switch {
-	case a.Action != mcp.ElicitationResponseActionAccept:
+	case a.Action == mcp.ElicitationResponseActionDecline:
 		return approval.Decline
+	case a.Action != mcp.ElicitationResponseActionAccept:
+		return approval.NoAnswer
 	case json.Unmarshal(a.Content, &ticked) != nil || !ticked.Approve:
 		return ""
 	case ticked.Grant:

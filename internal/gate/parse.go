@@ -110,7 +110,7 @@ func (p *parser) message() {
 	}
 }
 
-var paramNames = []string{"name", "uri", "arguments", "_meta", "requestState", "inputResponses", "requestId", "capabilities"}
+var paramNames = []string{"name", "uri", "arguments", "_meta", "requestState", "inputResponses", "requestId", "capabilities", "clientInfo"}
 
 func (p *parser) params() (name, uri string) {
 	r := p.r
@@ -132,12 +132,14 @@ func (p *parser) params() (name, uri string) {
 			r.cancels = p.id(member)
 		case "capabilities": // of initialize
 			p.capabilities()
+		case "clientInfo":
+			p.clientInfo()
 		}
 	})
 	return name, uri
 }
 
-var metaNames = []string{mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientCapabilities, "progressToken", "traceparent", "tracestate"}
+var metaNames = []string{mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientCapabilities, mcp.MetaKeyClientInfo, "progressToken", "traceparent", "tracestate"}
 
 func (p *parser) meta() {
 	r := p.r
@@ -147,6 +149,8 @@ func (p *parser) meta() {
 			r.version = p.text(member)
 		case mcp.MetaKeyClientCapabilities:
 			r.declared = p.capabilities()
+		case mcp.MetaKeyClientInfo:
+			p.clientInfo()
 		case "progressToken":
 			if p.dec.PeekKind() == 'n' {
 				p.skip()
@@ -158,6 +162,21 @@ func (p *parser) meta() {
 		case "tracestate":
 			r.TraceState = p.text(member)
 		}
+	})
+}
+
+// maxClientName bounds what a session keeps of a name. The longest that matters is far shorter.
+const maxClientName = 64
+
+// clientInfo reads the client's name. Nothing else depends on it, so a malformed one is no fault.
+func (p *parser) clientInfo() {
+	if p.dec.PeekKind() != '{' {
+		p.skip()
+		return
+	}
+	p.object("clientInfo", []string{"name"}, func(string) {
+		name := unquote(p.skip())
+		p.r.clientName = string(name[:min(len(name), maxClientName)])
 	})
 }
 

@@ -38,9 +38,11 @@ type Request struct {
 	cancels       jsontext.Value // the id in a notifications/cancelled
 	progressToken jsontext.Value
 	version       string // from _meta
-	declared      bool   // the message held client capabilities
+	clientName    string
+	declared      bool // the message held client capabilities
 
 	gate    *Gate
+	onStdio bool
 	session *session // nil for protocol 2026-07-28 on HTTP
 	out     stream
 	leaving context.Context // ends when no person can answer any more
@@ -137,7 +139,7 @@ func (r *Request) checkVersion() {
 	case r.Modern() && !r.declared:
 		r.refuse(missingMeta(mcp.MetaKeyClientCapabilities))
 	case !r.Modern() && r.session != nil && r.Method != "":
-		r.Form, r.URL = r.session.form, r.session.url
+		r.Form, r.URL, r.clientName = r.session.form, r.session.url, r.session.clientName
 		r.State, r.Answer = "", nil // before 2026, only the gate's own question has an answer
 	}
 }

@@ -18,6 +18,7 @@ const (
 // no authority: every request brings its own token.
 type session struct {
 	id, client string
+	clientName string
 	form, url  bool
 	used       time.Time // guarded by sessions.mu
 }
@@ -33,7 +34,7 @@ type sessions struct {
 
 // open starts a session for an initialize request.
 func (t *sessions) open(r *Request) *session {
-	s := &session{id: rand.Text(), client: r.Caller.Client, form: r.Form, url: r.URL, used: t.now()}
+	s := &session{id: rand.Text(), client: r.Caller.Client, clientName: r.clientName, form: r.Form, url: r.URL, used: t.now()}
 	owner := r.Key
 	t.mu.Lock()
 	defer t.mu.Unlock()

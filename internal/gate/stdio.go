@@ -46,7 +46,7 @@ func (g *Gate) Stdio(ctx context.Context, who *identity.Caller, in io.Reader, ou
 		if len(line) == 0 && whole {
 			continue
 		}
-		r := &Request{Caller: who, Key: who.Key(), gate: g, session: current, out: pipe, leaving: leaving}
+		r := &Request{Caller: who, Key: who.Key(), gate: g, onStdio: true, session: current, out: pipe, leaving: leaving}
 		if !whole {
 			r.refuse(overBudget("bytes", g.maxMessage))
 		}
@@ -56,7 +56,7 @@ func (g *Gate) Stdio(ctx context.Context, who *identity.Caller, in io.Reader, ou
 			continue
 		}
 		if r.Method == mcp.MethodInitialize && r.Fault == nil {
-			current = &session{id: current.id, form: r.Form, url: r.URL}
+			current = &session{id: current.id, clientName: r.clientName, form: r.Form, url: r.URL}
 		}
 		r.checkVersion()
 

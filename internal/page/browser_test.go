@@ -39,7 +39,7 @@ func TestInChromium(t *testing.T) {
 
 func browseRemote(t *testing.T, b *chromium) {
 	c := newCluster(t)
-	check(t, c.store.Expose(t.Context(), c.ann.Key(), state.Reading{Time: c.Desk.Now(), Tool: "get_ticket", About: "id=TCK-1042", Untrusted: true, Private: true}))
+	check(t, c.store.Expose(t.Context(), c.ann.Key(), state.Reading{Time: c.Desk.Now(), Tool: "get_ticket", Untrusted: true, Private: true}))
 	c.wait(2 * time.Minute)
 	link := c.offer(sendReply())
 	b.open(link, "Development sign-in")
@@ -77,8 +77,8 @@ func browseRemote(t *testing.T, b *chromium) {
 	b.click("a.button", "Hello Dana")
 	b.click("[value=declined]", "will not run")
 	c.wantRule(sendReply(), approval.RuleDeclined)
-	if _, grants, err := c.Desk.List(t.Context(), c.ann.Key()); err != nil || len(grants) > 0 {
-		t.Errorf("grants = %v, %v", grants, err)
+	if o, err := c.Desk.List(t.Context(), c.ann.Key()); err != nil || len(o.Grants) > 0 {
+		t.Errorf("grants = %v, %v", o.Grants, err)
 	}
 }
 

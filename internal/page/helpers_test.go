@@ -22,6 +22,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/identity"
 	"github.com/masugata-dev/masugata/internal/identity/devissuer"
 	"github.com/masugata-dev/masugata/internal/oauth"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -64,9 +65,11 @@ func newWorld(t *testing.T) *world {
 	check(t, err)
 	t.Cleanup(func() { log.Close() })
 	w.store = &flakyStore{Store: state.NewMemory(w.dir, state.Options{Server: "helpdesk", Now: now})}
+	keeper, keeperErr := provenance.NewKeeper(w.store, []byte("key"), now)
+	check(t, keeperErr)
 	w.Options = Options{
 		Server: "helpdesk", Audit: log, Key: []byte(strings.Repeat("k", 32)),
-		Desk: &approval.Desk{Store: w.store, Now: now, Expires: 10 * time.Minute, GrantFor: time.Hour, GrantCalls: 50},
+		Desk: &approval.Desk{Store: w.store, Provenance: keeper, Key: []byte("key"), Now: now, Expires: 10 * time.Minute, GrantFor: time.Hour, GrantCalls: 50},
 		Log:  slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}
 	return w
@@ -89,7 +92,9 @@ func setStatus(status string) approval.Action {
 // call does what the pipeline does when ann proposes a.
 func (w *world) call(a approval.Action) approval.Verdict {
 	w.t.Helper()
-	v, err := w.Desk.Decide(w.t.Context(), &approval.Request{Caller: w.ann.Key(), Action: a, Grantable: a.Tool, Page: true})
+	history, err := w.Desk.Provenance.Recall(w.t.Context(), w.ann.Key())
+	check(w.t, err)
+	v, err := w.Desk.Decide(w.t.Context(), &approval.Request{History: history, Caller: w.ann.Key(), Action: a, Grantable: a.Tool, Page: true})
 	check(w.t, err)
 	return v
 }

@@ -86,7 +86,8 @@ func (v *visit) serve(w http.ResponseWriter, r *http.Request, id string) (decide
 // list returns what the visitor may see and act on. Every other step starts
 // here, so that whatever is someone else's looks missing.
 func (v *visit) list(ctx context.Context) ([]approval.Pending, []approval.Grant, error) {
-	open, grants, err := v.Desk.List(ctx, v.who.Key())
+	overview, err := v.Desk.List(ctx, v.who.Key())
+	open, grants := overview.Waiting, overview.Grants
 	if tenant := v.who.Tenant; tenant != "" {
 		open = slices.DeleteFunc(open, func(p approval.Pending) bool { return p.Tenant != tenant })
 		grants = slices.DeleteFunc(grants, func(g approval.Grant) bool { return g.Tenant != tenant })
@@ -119,8 +120,9 @@ func (v *visit) prompt(ctx context.Context, id string) (*approval.Prompt, error)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(open, func(p approval.Pending) bool { return p.ID == id }) {
+	i := slices.IndexFunc(open, func(p approval.Pending) bool { return p.ID == id })
+	if i < 0 {
 		return nil, approval.ErrGone
 	}
-	return v.Desk.Prompt(ctx, v.who.Key(), id)
+	return v.Desk.Prompt(ctx, v.who.Key(), open[i])
 }

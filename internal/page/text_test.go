@@ -19,7 +19,7 @@ const diff = "--- a/refunds.md\n+++ b/refunds.md\n@@ -1,4 +1,5 @@\n # Refunds\n 
 
 func TestShowsAllOfAPrompt(t *testing.T) {
 	d := newDesktop(t)
-	check(t, d.store.Expose(t.Context(), d.ann.Key(), state.Reading{Time: d.Desk.Now(), Tool: "get_ticket", About: "id=TCK-1042", Untrusted: true, Private: true}))
+	check(t, d.store.Expose(t.Context(), d.ann.Key(), state.Reading{Time: d.Desk.Now(), Tool: "get_ticket", Untrusted: true, Private: true}))
 	a, long := sendReply(), strings.Repeat("many words ", 50_000)+"the end"
 	a.Secret, a.Tenant, a.To = true, "blue", append(a.To, "eve@other.example")
 	a.Args = []approval.Arg{{Path: "body", Text: long}, {Path: "id", Text: "9007199254740995", Literal: true}, {Path: "cc"}}
@@ -36,7 +36,7 @@ func TestShowsAllOfAPrompt(t *testing.T) {
 func TestEveryFieldStaysText(t *testing.T) {
 	const odd = "</div><b>\u202e\xff"
 	d, b, valid := newDesktop(t), newClient(t), strings.TrimSuffix(odd, "\xff")
-	check(t, d.store.Expose(t.Context(), d.ann.Key(), state.Reading{Time: d.Desk.Now(), Tool: valid, About: valid, Untrusted: true}))
+	check(t, d.store.Expose(t.Context(), d.ann.Key(), state.Reading{Time: d.Desk.Now(), Tool: valid, Untrusted: true}))
 	_, link := d.offer(approval.Action{
 		Tenant: valid, Client: valid, Tool: valid, Effect: effect.Fetch, To: []string{valid},
 		Args: []approval.Arg{{Path: valid, Text: valid}}, Preview: []byte(odd),

@@ -21,6 +21,8 @@ type Permit struct {
 	Additive bool
 	// To is where the approved plan goes. It is empty outside Run.
 	To []destination.Place
+	// Trusted, if set, has the only URLs that may be fetched, as nobody was asked.
+	Trusted destination.Prefixes
 	// Allowed is the tool's list of destinations.
 	Allowed destination.List
 	// Protected holds the absolute paths of the server's own state, config and
@@ -40,6 +42,8 @@ type Call interface {
 	Saw(untrusted, private bool)
 	// Mask adds a value to the secrets that are masked in this call's output.
 	Mask(secret string)
+	// Changed notes that a handle is about to change something for good.
+	Changed()
 }
 
 // A Refusal is a guarded handle saying no. Reason reaches the model, so it is
@@ -47,6 +51,9 @@ type Call interface {
 type Refusal struct{ Rule, Reason string }
 
 func (r *Refusal) Error() string { return r.Reason }
+
+// RuleNoCall refuses a handle that is used outside a running call.
+const RuleNoCall = "no_call"
 
 type key struct{}
 
@@ -58,7 +65,7 @@ func With(ctx context.Context, p *Permit) context.Context { return context.WithV
 func From(ctx context.Context) (*Permit, error) {
 	p, _ := ctx.Value(key{}).(*Permit)
 	if p == nil || p.Ended() {
-		return nil, &Refusal{"no_call", "The server used a guarded handle outside a running call."}
+		return nil, &Refusal{RuleNoCall, "The server used a guarded handle outside a running call."}
 	}
 	return p, nil
 }

@@ -2,15 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/catalog"
-	"github.com/masugata-dev/masugata/internal/destination"
 	"github.com/masugata-dev/masugata/internal/effect"
-	"github.com/masugata-dev/masugata/internal/schema"
 )
 
 // approve returns an outcome with a question if the call needs a person first,
@@ -20,102 +17,107 @@ func (c *call) approve(ctx context.Context, plan catalog.Plan) (Outcome, error) 
 	if !e.Effect.Risky() {
 		return Outcome{}, nil
 	}
-	client := c.client()
+	history, err := c.pipeline.Desk.Provenance.Recall(ctx, c.key)
+	if err != nil {
+		return Outcome{}, unavailable(err)
+	}
+	action := c.action(plan)
+	findings := history.Trace(c.proposal(plan))
 	shown := c.planLabels(plan)
-	verdict, err := c.pipeline.Desk.Decide(ctx, &approval.Request{
-		Caller: c.key, Action: c.action(plan),
-		Grantable: e.Grantable(), WaivedPerDay: c.waivedPerDay(),
-		HandsUntrusted: e.ReturnsUntrusted() || shown.Untrusted, HandsPrivate: e.Public == "" || shown.Private,
-		PageOnly: e.PageOnly, Form: client.Form, Page: c.Page != nil, Waits: client.Waits,
-		State: c.Answer.ID, Answer: c.Answer.Choice,
-	})
+	request := &approval.Request{
+		Caller: c.key, Action: action, History: history, Findings: findings,
+		Grantable: e.Grantable(), Lasting: e.LastingGrant != "", Changes: c.changes(plan), HandsPrivate: e.Public == "" || shown.Private,
+		TrustedURL: len(plan.To) > 0 && !slices.ContainsFunc(plan.To, func(url string) bool { return !e.Trusted.Covers(url) }),
+		Room:       c.pipeline.room(c.client()), Page: c.Page != nil, PageOnly: e.PageOnly, Waits: c.client().Waits,
+		Batch: c.batch, State: c.Answer.ID, Answer: c.Answer.Choice,
+	}
+	request.WaivedPerDay, request.Note = c.waiver()
+	findings.Warning = request.Warning()
+	c.findings = &findings
+	verdict, err := c.pipeline.Desk.Decide(ctx, request)
 	if err != nil {
 		return Outcome{}, unavailable(err)
 	}
 	c.verdict = &verdict
+
+	asked := Outcome{Decision: audit.DecisionAsked, Rule: verdict.Rule}
 	switch {
 	case verdict.Allowed():
-		return Outcome{}, nil
+		return Outcome{}, c.recordGrant()
+	case verdict.Rule != approval.RuleForm && verdict.Rule != approval.RulePage:
+		return Outcome{}, notApproved(verdict.Rule, verdict.Obstacle)
+	case c.batch != "":
+		asked.Question = &Question{ID: verdict.ID, Text: verdict.Text, obstacle: verdict.Obstacle}
 	case verdict.Rule == approval.RuleForm:
-		return Outcome{Question: c.form(), Labels: shown, Decision: audit.DecisionAsked, Rule: verdict.Rule}, nil
-	case verdict.Rule == approval.RulePage:
-		question, err := c.link(ctx)
-		return Outcome{Question: question, Decision: audit.DecisionAsked, Rule: verdict.Rule}, err
+		asked.Question = c.form()
+	default:
+		question, refusal := c.pipeline.link(ctx, c.Invocation, verdict.ID, verdict.Obstacle)
+		if refusal != nil {
+			return Outcome{}, refusal
+		}
+		asked.Question = question
 	}
-	return Outcome{}, notApproved(verdict.Rule)
+	if verdict.Text != "" { // a form hands the plan to the client
+		asked.Labels = shown
+		c.shownPlan = []string{plan.Summary, plan.Preview}
+	}
+	return asked, nil
 }
 
 var whyNotApproved = map[string]string{
 	approval.RuleDeclined: "The user did not approve this call. Do not try it again unless they ask for it.",
 	approval.RuleInvalid:  "The approval is unknown, expired or already used.",
 	approval.RuleChanged:  "The call, or what it acts on, changed after the user was asked. Call again to ask about it as it is now.",
-	approval.RuleTooMany:  "Too many calls are waiting for the user's approval.",
-	approval.RuleNoRoute:  "This call needs the user's approval, which neither this client nor the server's approval page can ask for.",
+	approval.RuleTooMany:  "Too many calls wait for the user on the approval page. Ask them to decide those first.",
+	approval.RuleNoRoute: "This call needs the user's approval, and nobody could be asked: " +
+		"the client closed the question with no answer. The user has not declined it.",
 }
 
-func notApproved(rule string) *Refusal {
-	return &Refusal{Code: rule, Text: "Nothing was done. " + whyNotApproved[rule]}
+func notApproved(rule, obstacle string) *Refusal {
+	why := whyNotApproved[rule]
+	if rule == approval.RuleNoRoute && obstacle != "" {
+		why = "This call needs the user's approval, and nobody could be asked. The approval page cannot be shown, and " + obstacle + "."
+	}
+	return &Refusal{Code: rule, Text: "Nothing was done. " + why}
 }
 
-// action is all that the person is shown, and that their approval is bound to.
-func (c *call) action(plan catalog.Plan) approval.Action {
-	a := approval.Action{
-		Server: c.pipeline.Server, Subject: c.Caller.Subject, Tenant: c.Caller.Tenant, Client: c.Caller.Client,
-		Tool: c.Endpoint.Name, Effect: c.Endpoint.Effect, To: destination.Strings(c.to), Preview: []byte(plan.Preview),
-	}
-	for _, leaf := range c.args {
-		a.Args = append(a.Args, approval.Arg{Path: leaf.Path, Text: leaf.Text, Literal: leaf.Kind == schema.Literal})
-	}
-	for i, whole := range plan.To { // a URL says more than the host that it stands for
-		if whole != a.To[i] {
-			a.Args = append(a.Args, approval.Arg{Path: "(the destination in full)", Text: whole})
-		}
-	}
-	hasSecret := c.cleaner().HasSecret
-	a.Secret = hasSecret(plan.Preview) || slices.ContainsFunc(a.To, hasSecret) ||
-		slices.ContainsFunc(a.Args, func(arg approval.Arg) bool { return hasSecret(arg.Text) })
-	return a
-}
-
-// waivedPerDay returns the budget of the waiver that covers this call, or 0.
-func (c *call) waivedPerDay() int {
+// waiver returns the daily budget of the waiver that covers this call. If there
+// is one and it has stopped holding, it says so for the person.
+func (c *call) waiver() (perDay int, note string) {
 	w, ok := c.Endpoint.Waivers[c.Caller.Client]
+	if !ok || !w.To.Allows(c.to...) {
+		return 0, ""
+	}
 	// The check at start sees output types. Untrusted text can also come in an
 	// error, or through a guarded handle.
-	steered := c.Endpoint.Effect == effect.Destroy && len(c.exposure.Untrusted) > 0
-	if !ok || steered || !w.To.Allows(c.to...) {
-		return 0
+	if read := c.exposure.Untrusted; c.Endpoint.Effect == effect.Destroy && len(read) > 0 {
+		return 0, "No waiver holds: the model has read text written by others, in " + read[len(read)-1].Tool + "."
 	}
-	return w.PerDay
+	return w.PerDay, ""
 }
 
 func (c *call) form() *Question {
-	q := &Question{ID: c.verdict.ID, Text: c.verdict.Text, Offer: c.verdict.Prompt.Offer, Timeout: c.pipeline.Desk.Expires}
+	prompt := &c.verdict.Prompt
+	q := &Question{ID: prompt.ID, Text: c.verdict.Text, Offer: prompt.Offer, Terms: prompt.Terms, Timeout: c.pipeline.Desk.Expires}
 	if q.Offer != "" && c.Page != nil {
 		if url, err := c.Page.Index(); err == nil {
-			q.Revoke = "You can revoke this at " + url
+			q.Terms += " You can revoke this at " + url
 		}
 	}
 	return q
 }
 
-// link goes through up to three stages: the client shows the link if it can, the
-// call is held while the person decides, and then it is handed back.
-func (c *call) link(ctx context.Context) (*Question, error) {
-	p, id := c.pipeline, c.verdict.ID
-	url, err := c.Page.Offer(id)
-	switch {
-	case err != nil:
-		p.Desk.Withdraw(ctx, c.key, id)
-		refusal := notApproved(approval.RuleNoRoute)
-		refusal.cause = err
-		return nil, refusal
-	case c.Answer.held || c.Person == nil:
-		return nil, &Refusal{Code: CodePending, Text: fmt.Sprintf("Nothing was done yet. This call waits for the user's approval at %s . "+
-			"Tell them so. Once they have approved it, repeat the call with exactly the same arguments.", url)}
-	case c.client().Link && c.Answer.ID == "":
-		text := fmt.Sprintf("%s asks you to review a call to %s.", p.Server, c.Endpoint.Name)
-		return &Question{ID: id, Text: text, URL: url, Timeout: p.Desk.Expires}, nil
+// reportEnding tells the desk what became of a call that a person approved.
+func (c *call) reportEnding(ctx context.Context, err error) {
+	if c.allowedBy() != approval.RuleApproved {
+		return
 	}
-	return &Question{ID: id, URL: url, Timeout: p.Config.Approval.Hold.Duration, hold: true}, nil
+	status := approval.Failed
+	switch {
+	case c.finished:
+		status = approval.Ran
+	case c.mayHaveHappened(err):
+		status = approval.Unsure
+	}
+	c.pipeline.Desk.Finish(context.WithoutCancel(ctx), c.key, c.verdict.ID, status)
 }

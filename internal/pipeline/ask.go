@@ -2,6 +2,9 @@ package pipeline
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/masugata-dev/masugata/internal/approval"
@@ -20,6 +23,8 @@ type Person interface {
 // A Client says how a person's client can put a question.
 type Client struct {
 	Form, Link bool
+	// ShowsAll says that it cuts no form, and HTTPSOnly that it shows no other link.
+	ShowsAll, HTTPSOnly bool
 	// Waits says that it answers while the call stays open. Otherwise it gets the
 	// question as the outcome, and repeats the call with the answer.
 	Waits bool
@@ -36,11 +41,14 @@ type Page interface {
 // A Question is a form or, if it has a URL, a link to the page.
 type Question struct {
 	ID, Text, URL string
-	// Offer is the grant that a form may give too, in words, and Revoke says how to end it.
-	Offer, Revoke string
-	Timeout       time.Duration
+	// Offer is the grant that a form may give too, in words, and Terms says what ends it.
+	Offer, Terms string
+	// Calls is how many calls the form of a batch covers.
+	Calls   int
+	Timeout time.Duration
 
-	hold bool // the client is shown nothing, and the call waits for the page
+	hold     bool   // the client is shown nothing, and the call waits for the page
+	obstacle string // why a form cannot show this call of a batch
 }
 
 // An Answer is the client's word on what the person chose.
@@ -58,6 +66,43 @@ func (in *Invocation) client() Client {
 	return in.Person.Client()
 }
 
+// room returns how much of a form the person would see.
+func (p *Pipeline) room(client Client) approval.Room {
+	lines := p.Config.FormLines()
+	switch {
+	case !client.Form || lines == 0:
+		return approval.Room{}
+	case client.ShowsAll && lines <= approval.OwnRoom.Lines:
+		return approval.OwnRoom
+	}
+	return approval.Room{Lines: lines}
+}
+
+// link leads to the question or batch id on the page, in up to three stages: the
+// client shows the link if it can, the call is held while the person decides, and
+// then it is handed back. obstacle says why it is not in a form.
+func (p *Pipeline) link(ctx context.Context, in Invocation, id, obstacle string) (*Question, *Refusal) {
+	url, err := "", errors.New("there is no approval page")
+	if in.Page != nil {
+		url, err = in.Page.Offer(id)
+	}
+	client := in.client()
+	switch {
+	case err != nil:
+		p.Desk.Abandon(ctx, in.Caller.Key(), id)
+		refusal := notApproved(approval.RuleNoRoute, obstacle)
+		refusal.cause = err
+		return nil, refusal
+	case in.Answer.held || in.Person == nil:
+		return nil, &Refusal{Code: CodePending, Text: fmt.Sprintf("Nothing was done yet. This call waits for the user's approval at %s . "+
+			"Tell them so. Once they have approved it, repeat the call with exactly the same arguments.", url)}
+	case client.Link && in.Answer.ID == "" && (!client.HTTPSOnly || strings.HasPrefix(url, "https:")):
+		text := fmt.Sprintf("%s asks you to review a call to %s.", p.Server, in.Endpoint.Name)
+		return &Question{ID: id, Text: text, URL: url, Timeout: p.Desk.Expires}, nil
+	}
+	return &Question{ID: id, URL: url, Timeout: p.Config.Approval.Hold.Duration, hold: true}, nil
+}
+
 // wait returns what the next attempt starts with.
 func (p *Pipeline) wait(ctx context.Context, in Invocation, q *Question) (Answer, *Refusal) {
 	caller := in.Caller.Key()
@@ -73,7 +118,7 @@ func (p *Pipeline) wait(ctx context.Context, in Invocation, q *Question) (Answer
 	choice, refusal := in.Person.Ask(ctx, q)
 	// A question on the page outlives the call, which the model may repeat. A form does not.
 	if refusal != nil && q.URL == "" {
-		p.Desk.Withdraw(context.WithoutCancel(ctx), caller, q.ID)
+		p.Desk.Abandon(context.WithoutCancel(ctx), caller, q.ID)
 	}
 	return Answer{ID: q.ID, Choice: choice}, refusal
 }

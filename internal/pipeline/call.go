@@ -9,6 +9,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/destination"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/sanitize"
 	"github.com/masugata-dev/masugata/internal/schema"
 	"github.com/masugata-dev/masugata/internal/state"
@@ -20,7 +21,8 @@ func (c *call) attempt(ctx context.Context) Outcome {
 	if err != nil {
 		outcome = c.refuse(err)
 	}
-	if err := c.recordExposure(ctx, outcome.Labels); err != nil {
+	c.reportEnding(ctx, err)
+	if err := c.recordExposure(ctx, c.reading(outcome)); err != nil {
 		outcome = c.refuse(err)
 	}
 	if err := c.recordOutcome(outcome); err != nil {
@@ -93,7 +95,10 @@ type call struct {
 	auditArgs []audit.Arg
 	exposure  *state.Exposure // before this call; nil for a Read
 	to        []destination.Place
-	verdict   *approval.Verdict // nil if the call needs no approval
+	// These are nil if the call needs no approval.
+	findings  *provenance.Findings
+	verdict   *approval.Verdict
+	shownPlan []string // what a form shows of it
 
 	failedStep step          // in which the author's code refused or failed
 	ran        bool          // Run has begun
@@ -103,6 +108,7 @@ type call struct {
 	// The author's code reaches these through its context, from any goroutine.
 	mu          sync.Mutex
 	saw         Labels
+	changed     bool // something, through a guarded handle
 	masked      []string
 	secrets     []*sanitize.Secrets
 	attachments []Attachment

@@ -2,10 +2,10 @@ package pipeline
 
 import (
 	"context"
-	"strings"
 
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -30,34 +30,53 @@ func (c *call) labels(untrusted, holdsData bool) Labels {
 // wherever the call has read stored data or can return such text.
 func (c *call) planLabels(plan catalog.Plan) Labels {
 	readData := c.labels(false, false).Private
-	previews := plan.Preview != ""
+	previews := plan.Summary != "" || plan.Preview != ""
 	return c.labels(previews && (readData || c.Endpoint.ReturnsUntrusted()), previews || len(plan.To) > 0)
 }
 
+// reading returns what o hands to the caller.
+func (c *call) reading(o Outcome) provenance.Reading {
+	r := provenance.Reading{Untrusted: o.Labels.Untrusted, Private: o.Labels.Private, Changed: c.ran && c.Endpoint.Effect.Changes()}
+	switch {
+	case !c.pipeline.Asks:
+	case o.Value != nil:
+		r.Documents = [][]byte{o.Value.JSON}
+		for _, f := range o.Value.Attachments {
+			if f.Text {
+				r.Documents = append(r.Documents, f.Data)
+			} else {
+				r.Opaque = append(r.Opaque, string(f.Data))
+			}
+		}
+	case o.Refusal != nil:
+		r.Texts = []string{o.Refusal.Text}
+	default:
+		r.Opaque = c.shownPlan // it is for the person, and made of what the call sends
+	}
+	return r
+}
+
 // recordExposure notes what the caller is about to be handed. If that fails, it must not leave.
-func (c *call) recordExposure(ctx context.Context, l Labels) error {
-	if l == (Labels{}) {
+func (c *call) recordExposure(ctx context.Context, r provenance.Reading) error {
+	p, handsData := c.pipeline, r.Untrusted || r.Private
+	ctx = context.WithoutCancel(ctx)
+	if p.Asks && (handsData || r.Changed || r.Documents != nil) {
+		r.Call, r.Tool, r.Arguments = c.id, c.Endpoint.Label(), c.argumentTexts()
+		if c.verdict != nil {
+			r.Approval = c.verdict.ID
+		}
+		if err := p.Desk.Provenance.Remember(ctx, c.key, r); err != nil {
+			return unavailable(err)
+		}
+	}
+	if !handsData {
 		return nil
 	}
-	reading := state.Reading{
-		Time: c.pipeline.Now(), Call: c.id, Tool: c.Endpoint.Label(), About: c.about(),
-		Untrusted: l.Untrusted, Private: l.Private,
-	}
-	if err := c.pipeline.Store.Expose(context.WithoutCancel(ctx), c.key, reading); err != nil {
+	reading := state.Reading{Time: p.Now(), Call: c.id, Tool: c.Endpoint.Label(), Untrusted: r.Untrusted, Private: r.Private}
+	if err := p.Store.Expose(ctx, c.key, reading); err != nil {
 		return unavailable(err)
 	}
 	return nil
-}
-
-// about names what was read, for a later prompt, by the first closed argument.
-func (c *call) about() string {
-	for _, arg := range c.args {
-		short := arg.Text != "" && len(arg.Path)+len(arg.Text) <= 80
-		if arg.Closed && short && !strings.ContainsAny(arg.Text, " \n") {
-			return arg.Path + "=" + arg.Text
-		}
-	}
-	return ""
 }
 
 // loadExposure finds what the caller had been handed before a call that does more than read.

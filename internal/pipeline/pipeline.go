@@ -25,6 +25,8 @@ import (
 type Pipeline struct {
 	Server string // its name
 	Config *config.Config
+	// Asks says that some endpoint needs approval. If none does, no provenance is kept.
+	Asks bool
 
 	Store   state.Store
 	Desk    *approval.Desk
@@ -65,6 +67,8 @@ type Invocation struct {
 	// charged and recorded like any other, with Name as the tool that it asked for.
 	Refusal *Refusal
 	Name    string
+
+	batch string // see InvokeAll
 }
 
 // A Watcher is told how far a call is. A total of 0 is unknown.

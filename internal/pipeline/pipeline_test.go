@@ -18,6 +18,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/identity"
 	"github.com/masugata-dev/masugata/internal/pipeline"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/state"
 )
 
@@ -38,9 +39,13 @@ func newBench(t *testing.T) *bench {
 	}
 	t.Cleanup(func() { _ = log.Close() })
 	store := state.NewMemory(b.dir, state.Options{Now: time.Now})
+	keeper, err := provenance.NewKeeper(store, []byte("key"), time.Now)
+	if err != nil {
+		t.Fatal(err)
+	}
 	b.Pipeline = &pipeline.Pipeline{
-		Server: "desk", Config: config.Default(), Store: store, Audit: log, Hasher: audit.NewHasher([]byte("key")),
-		Desk: &approval.Desk{Store: store, Now: time.Now, Expires: time.Minute},
+		Server: "desk", Asks: true, Config: config.Default(), Store: store, Audit: log, Hasher: audit.NewHasher([]byte("key")),
+		Desk: &approval.Desk{Store: store, Provenance: keeper, Now: time.Now, Expires: time.Minute},
 		Log:  slog.New(slog.DiscardHandler), Now: time.Now,
 	}
 	return b

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/effect"
@@ -18,6 +19,19 @@ func (c *call) recordIntent() error {
 		err = c.pipeline.Audit.WriteDurable(&r)
 	}
 	if err != nil {
+		return unavailable(err)
+	}
+	return nil
+}
+
+// recordGrant writes down a grant that was given in a form, as the page does its own.
+func (c *call) recordGrant() error {
+	if !c.verdict.Granted {
+		return nil
+	}
+	r := c.record(audit.KindApproval)
+	r.Decision, r.Rule = audit.DecisionAllowed, string(approval.ApproveAndGrant)
+	if err := c.pipeline.Audit.Write(&r); err != nil {
 		return unavailable(err)
 	}
 	return nil
@@ -62,6 +76,15 @@ func (c *call) record(kind string) audit.Record {
 	for _, place := range c.to {
 		cleaned, _ := c.cleaner().Clean(string(place), false) // a model can put a secret into a host name
 		r.To = append(r.To, cleaned)
+	}
+	if f := c.findings; f != nil {
+		r.Warning, r.Dropped = f.Warning, f.Dropped
+		for _, fact := range f.Facts {
+			what, _ := c.cleaner().Clean(fact.What, false)
+			r.Sources = append(r.Sources, audit.Source{
+				What: what, Kind: fact.Kind, Call: fact.Call, Tool: fact.Tool, Record: fact.Label, Field: fact.Field, More: fact.More,
+			})
+		}
 	}
 	if x := c.exposure; x != nil {
 		r.Exposure = &audit.Exposure{Untrusted: len(x.Untrusted) > 0, Private: len(x.Private) > 0}

@@ -94,6 +94,8 @@ func (c *call) refuse(err error) Outcome {
 	case c.mayHaveHappened(err):
 		r.Text += " The action may have happened. Check before you try it again."
 		r.Wait = 0
+	case c.stoppedInTime(err):
+		r.Text += " Nothing was changed through the server's guarded handles."
 	case r.Wait > 0:
 		r.Text += fmt.Sprintf(" Wait %d s, then try again.", r.Seconds())
 	}
@@ -103,7 +105,15 @@ func (c *call) refuse(err error) Outcome {
 
 func (c *call) mayHaveHappened(err error) bool {
 	_, undone := errors.AsType[NotDone](err)
-	return c.ran && c.Endpoint.Effect != effect.Read && !undone
+	return c.ran && c.Endpoint.Effect != effect.Read && !undone && !c.stoppedInTime(err)
+}
+
+// stoppedInTime reports whether a guarded handle refused a changing call before any handle had changed anything.
+func (c *call) stoppedInTime(err error) bool {
+	refusal, byGuard := errors.AsType[*permit.Refusal](err)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return byGuard && refusal.Rule != permit.RuleNoCall && c.ran && c.Endpoint.Effect.Changes() && !c.changed
 }
 
 // decision returns the audit log's words for a call that failed with err.

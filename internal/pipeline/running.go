@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/masugata-dev/masugata/internal/permit"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
@@ -40,6 +41,13 @@ func (c *call) Mask(secret string) {
 		c.masked = append(c.masked, secret)
 		c.secrets = append(c.secrets, sanitize.NewSecrets(secret))
 	}
+}
+
+// Changed implements permit.Call.
+func (c *call) Changed() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.changed = true
 }
 
 // cleaner masks the caller's token and this call's credentials, besides the usual.
@@ -105,8 +113,11 @@ func Progress(ctx context.Context, done, total int, format string, args []any) {
 	text, untrusted := formatMessage(c.cleaner(), format, args)
 	handed := c.labels(untrusted, len(args) > 0)
 	before := c.handedInProgress(Labels{})
-	if before.with(handed) != before && c.recordExposure(ctx, handed) != nil {
-		return
+	if untrusted || before.with(handed) != before {
+		reading := provenance.Reading{Texts: []string{text}, Untrusted: handed.Untrusted, Private: handed.Private}
+		if c.recordExposure(ctx, reading) != nil {
+			return
+		}
 	}
 	c.handedInProgress(handed)
 	c.Watcher.Progress(done, total, sanitize.Cut(text, maxProgressText))

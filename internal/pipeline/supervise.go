@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/permit"
 )
@@ -33,6 +34,9 @@ func supervise[T any](ctx context.Context, c *call, step step, f func(context.Co
 	}
 	if step == stepRun {
 		powers.Effect, powers.Additive, powers.To = e.Effect, e.Additive, c.to
+		if c.allowedBy() == approval.RuleTrustedURL {
+			powers.Trusted = e.Trusted
+		}
 		c.ran = true
 	}
 	if powers.Effect.Changes() { // a change that has begun runs to its end

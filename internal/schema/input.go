@@ -65,7 +65,8 @@ func (n *node) leaf(path, text string) Leaf {
 	if !n.kind.isString() {
 		return literal(path, text)
 	}
-	return Leaf{Path: path, Text: text, Closed: n.closed() || n.shape == shapeID}
+	isID := n.enum == nil && n.shape != nil && (n.shape == shapeID || n.shape.format == "uuid")
+	return Leaf{Path: path, Text: text, Closed: n.closed() || isID, ID: isID}
 }
 
 // leaves reports whether to go on. Decode has shown that every value has a text.
@@ -95,6 +96,8 @@ func (n *node) leaves(path string, v reflect.Value, yield func(Leaf) bool) bool 
 			}
 		}
 		return v.Len() > 0 || yield(literal(path, "[]"))
+	case kindBytes:
+		return yield(Leaf{Path: path, Text: string(v.Bytes()), Kind: Bytes})
 	case kindMap:
 		entries, _ := n.entries(v)
 		for i, e := range entries {

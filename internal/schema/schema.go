@@ -37,6 +37,8 @@ type Leaf struct {
 	// Closed says that the shape of the value leaves no room for free text:
 	// a number, boolean, enum, date, UUID, decimal or id.
 	Closed bool
+	// ID says that its shape is that of an id or a UUID.
+	ID bool
 }
 
 // Kind tells the string "10" from the number 10.
@@ -46,6 +48,7 @@ type Kind uint8
 const (
 	String  Kind = iota // Text is the content of a string
 	Literal             // Text is a number, true, false, null, [] or {}
+	Bytes               // Text is the bytes themselves, not their base64
 )
 
 // Mark says, as the first of a struct's two fields, that a stranger wrote the second.

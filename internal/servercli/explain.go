@@ -54,7 +54,7 @@ func (c *command) explain(w io.Writer, settings *config.Config, served *catalog.
 	section(`Output that the server vouches for (from:"server"):`, vouched)
 	section("Switched off:", off)
 	a := settings.Approval
-	fmt.Fprintf(table, "\nEach caller may make %s requests in all. An approval lasts %s; a grant %s or %d calls.\n",
+	fmt.Fprintf(table, "\nEach caller may make %s requests in all. An approval lasts %s; a grant %s or %d changes.\n",
 		settings.Limits.Rate, a.Expires, a.GrantFor, a.GrantCalls)
 	return table.Flush()
 }

@@ -105,15 +105,14 @@ func (s *Service) handler(issuer, resource string, auth identity.Policy, login o
 func (s *Service) firstScopes() []string { return catalog.Scopes(s.catalog.Served()) }
 
 func (s *Service) checkWithoutPage() error {
-	risky := false
 	for _, e := range s.catalog.Served() {
 		if e.PageOnly {
 			return s.Config.Errorf("tools."+e.Name+".page", "over HTTP the page needs a sign-in of its own: set client_id under [page]")
 		}
-		risky = risky || e.Effect.Risky()
 	}
-	if risky {
-		s.Log.Warn("there is no approval page, so a call that a form cannot ask about is refused", "hint", "set client_id under [page] in the config")
+	if s.pipeline.Asks && s.Config.Approval.FormLines == nil {
+		return errors.New("this server asks for approval, and clients show only a few lines of a form, so it needs its approval page\n" +
+			"hint: in the config, set client_id under [page]. Or set form_lines under [approval], and calls that do not fit are refused")
 	}
 	return nil
 }

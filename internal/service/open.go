@@ -15,6 +15,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/gate"
 	"github.com/masugata-dev/masugata/internal/permit"
+	"github.com/masugata-dev/masugata/internal/provenance"
 	"github.com/masugata-dev/masugata/internal/seal"
 	"github.com/masugata-dev/masugata/internal/state"
 )
@@ -109,11 +110,12 @@ func (s *Service) openStore(o Options) (err error) {
 		return c.Errorf("store", "%w", err)
 	}
 	s.onClose(p.Store.Close)
+	keeper, err := provenance.NewKeeper(p.Store, s.key, o.Now)
 	p.Desk = &approval.Desk{
-		Store: p.Store, Now: o.Now,
+		Store: p.Store, Provenance: keeper, Now: o.Now, Key: s.key,
 		Expires: c.Approval.Expires.Duration, GrantFor: c.Approval.GrantFor.Duration, GrantCalls: c.Approval.GrantCalls,
 	}
-	return nil
+	return err
 }
 
 func (s *Service) openAudit(o Options) error {

@@ -53,9 +53,10 @@ func (s *Server) Start(ctx context.Context, o Options) (*Service, error) {
 		o.Now = time.Now
 	}
 	log := cmp.Or(o.Log, slog.Default())
+	asks := slices.ContainsFunc(served.Served(), func(e *catalog.Endpoint) bool { return e.Effect.Risky() })
 	started := &Service{
 		Config: settings, Log: log, server: s, catalog: served, listsOnly: o.ListsOnly,
-		pipeline: &pipeline.Pipeline{Server: s.Name, Config: settings, Log: log, Now: o.Now},
+		pipeline: &pipeline.Pipeline{Server: s.Name, Config: settings, Asks: asks, Log: log, Now: o.Now},
 	}
 	if err := started.open(ctx, o); err != nil {
 		return nil, errors.Join(err, started.Close())

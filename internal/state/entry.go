@@ -49,7 +49,7 @@ func (e *entry) measure() int {
 	n := itemBytes*(2+len(e.buckets)) + len(e.key) + cap(e.ledger)
 	for _, readings := range [][]Reading{e.exposure.Untrusted, e.exposure.Private} {
 		for _, r := range readings {
-			n += itemBytes + len(r.Call) + len(r.Tool) + len(r.About)
+			n += itemBytes + len(r.Call) + len(r.Tool)
 		}
 	}
 	return n

@@ -46,6 +46,11 @@ const tailBytes = 8 << 10
 
 func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
+// days returns the dates of the folders that can hold a reading which still counts.
+func days(now time.Time) []string {
+	return slices.Compact([]string{date(now.Add(-Retention)), date(now)})
+}
+
 func (j journal) path(date, caller, kind string) string {
 	return filepath.Join(j.dir, date, fmt.Sprintf("%.16x-%s.v1", sha256.Sum256([]byte(caller)), kind))
 }
@@ -55,30 +60,33 @@ func (j journal) append(caller string, r Reading) error {
 	if err != nil {
 		return err
 	}
-	// The line break comes first, to end a line that a failed write left unfinished.
-	return j.write(j.path(date(r.Time), caller, r.kind()), r.Time, append([]byte("\n"), line...))
+	_, err = j.write(j.path(date(r.Time), caller, r.kind()), r.Time, line)
+	return err
 }
 
-func (j journal) write(path string, now time.Time, text []byte) error {
+// write appends a line to the file at path, and returns the file's size.
+func (j journal) write(path string, now time.Time, line []byte) (size int64, err error) {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	f, err := os.OpenFile(path, flags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := j.beginDay(now); err != nil {
-			return err
+			return 0, err
 		}
 		f, err = os.OpenFile(path, flags, 0o600)
 	}
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = f.Write(text)
-	return errors.Join(err, f.Close())
+	// The line break comes first, to end a line that a failed write left unfinished.
+	_, err = f.Write(append([]byte("\n"), line...))
+	size, _ = f.Seek(0, io.SeekCurrent)
+	return size, errors.Join(err, f.Close())
 }
 
 // beginDay makes the folder for now, and removes those before yesterday's.
 func (j journal) beginDay(now time.Time) error {
-	days, _ := os.ReadDir(j.dir) // there may be none yet
-	for _, day := range days {
+	folders, _ := os.ReadDir(j.dir) // there may be none yet
+	for _, day := range folders {
 		if day.Name() < date(now.Add(-2*Retention)) {
 			_ = os.RemoveAll(filepath.Join(j.dir, day.Name())) // tomorrow tries again
 		}
@@ -89,7 +97,7 @@ func (j journal) beginDay(now time.Time) error {
 // read returns the caller's latest readings of each kind, in no order.
 func (j journal) read(caller string, now time.Time) ([]Reading, error) {
 	var readings []Reading
-	for _, day := range slices.Compact([]string{date(now.Add(-Retention)), date(now)}) {
+	for _, day := range days(now) {
 		for _, kind := range []string{kindUntrusted, kindPrivate, kindBoth} {
 			text, err := readTail(j.path(day, caller, kind))
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -22,11 +22,12 @@ const (
 	largeValue         = 16 << 10
 )
 
-// Memory is the Store of a single process. Exposure and daily budgets also go to disk.
+// Memory is the Store of a single process. Exposure, histories and daily budgets go to disk.
 type Memory struct {
-	now     func() time.Time
-	dir     string
-	journal journal
+	now      func() time.Time
+	dir      string
+	journal  journal
+	rotating sync.Mutex // held while a history's file is moved
 
 	mu          sync.Mutex
 	callers     map[string]*entry
@@ -149,5 +150,7 @@ func (m *Memory) Get(_ context.Context, key string) ([]byte, error) {
 
 // Ping implements Store.
 func (m *Memory) Ping(context.Context) error {
-	return m.journal.write(m.journal.path(date(m.now()), "", "ping"), m.now(), nil)
+	now := m.now()
+	_, err := m.journal.write(m.journal.path(date(now), "", "ping"), now, nil)
+	return err
 }

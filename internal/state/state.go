@@ -24,6 +24,13 @@ type Store interface {
 	// Expose adds r to the caller's exposure, which survives a restart of the server.
 	Expose(ctx context.Context, caller string, r Reading) error
 
+	// Remember adds an entry, which has no line break, to the caller's history. That
+	// is kept as exposure is, but its oldest entries make room for new ones.
+	Remember(ctx context.Context, caller string, entry []byte) error
+	// Recall returns the history, oldest first, and whether entries have made room
+	// within Retention. It may hold entries that are older, repeated or cut short.
+	Recall(ctx context.Context, caller string) (entries [][]byte, dropped bool, err error)
+
 	// Update replaces the caller's ledger with what change returns, unless
 	// that is nil, as one atomic step with the reading of exposure and ledger.
 	// It may call change more than once, and change must not use the store.
@@ -58,6 +65,8 @@ const (
 	Retention = 12 * time.Hour
 	// MaxReadings is how many readings of each kind are kept for a caller.
 	MaxReadings = 8
+	// MaxHistoryBytes is about the most that is kept of a caller's history. At least half as much is.
+	MaxHistoryBytes = 2 << 20
 )
 
 // A Reading is one reply that handed a caller untrusted text or private data.
@@ -65,7 +74,6 @@ type Reading struct {
 	Time      time.Time `json:"time"`
 	Call      string    `json:"call"`
 	Tool      string    `json:"tool"`
-	About     string    `json:"about,omitzero"` // a few closed arguments, such as id=TCK-1042
 	Untrusted bool      `json:"untrusted,omitzero"`
 	Private   bool      `json:"private,omitzero"`
 }

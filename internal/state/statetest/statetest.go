@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -70,6 +71,7 @@ func Run(t *testing.T, open func(*testing.T, state.Options) state.Store) {
 		"limits are charged in turn":       (*suite).inTurn,
 		"limits hold against fifty":        (*suite).fiftyTakes,
 		"exposure keeps the latest":        (*suite).exposure,
+		"a history says when it drops":     (*suite).history,
 		"a ledger changes only on success": (*suite).ledger,
 		"no update is lost":                (*suite).fiftyUpdates,
 		"values expire":                    (*suite).values,
@@ -170,7 +172,7 @@ func Read(t testing.TB, store state.Store, caller string) (exposure state.Exposu
 }
 
 func (s *suite) exposure() {
-	both := state.Reading{Time: s.clock.Now(), Call: "first", Tool: "get", About: "id=\"東\n京\"%1", Untrusted: true, Private: true}
+	both := state.Reading{Time: s.clock.Now(), Call: "first", Tool: "\"東\n京\"%1", Untrusted: true, Private: true}
 	Must(s.t, s.store.Expose(s.t.Context(), "ann", both))
 	s.clock.Advance(time.Hour)
 	var later []state.Reading
@@ -189,6 +191,34 @@ func (s *suite) exposure() {
 	s.clock.Advance(state.Retention - time.Hour)
 	e, _ = Read(s.t, s.store, "ann")
 	equal(s.t, "readings after the first has lapsed", []int{len(e.Untrusted), len(e.Private)}, []int{0, state.MaxReadings})
+}
+
+func (s *suite) history() {
+	remember := func(entry string) { Must(s.t, s.store.Remember(s.t.Context(), "ann", []byte(entry))) }
+	recall := func(caller string) (string, bool) {
+		entries, dropped, err := s.open().Recall(s.t.Context(), caller)
+		Must(s.t, err)
+		return string(bytes.Join(entries, []byte("|"))), dropped
+	}
+	remember("one two")
+	remember("three")
+	all, dropped := recall("ann")
+	equal(s.t, "history", all, "one two|three")
+	equal(s.t, "dropped", dropped, false)
+	all, _ = recall("bob")
+	equal(s.t, "another caller's history", all, "")
+
+	for i := 70; i < 100; i++ {
+		remember(strings.Repeat("x", 100<<10) + strconv.Itoa(i))
+		all, dropped = recall("ann")
+		if !dropped && !strings.HasPrefix(all, "one two") || len(all) > state.MaxHistoryBytes*5/4 {
+			s.t.Fatalf("%d bytes are kept, and nothing is said to be dropped", len(all))
+		}
+	}
+	equal(s.t, "after a flood", dropped && strings.HasSuffix(all, "x99") && len(all) >= state.MaxHistoryBytes/2, true)
+	s.clock.Advance(state.Retention)
+	_, dropped = recall("ann")
+	equal(s.t, "dropped, once all that would have lapsed", dropped, false)
 }
 
 func (s *suite) ledger() {

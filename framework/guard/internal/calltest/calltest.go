@@ -20,6 +20,7 @@ type Call struct {
 	mu                 sync.Mutex
 	Untrusted, Private bool
 	Masked             []string
+	Changes            int
 }
 
 // Start begins a call by "ann" whose approved plan goes to the given places.
@@ -54,6 +55,13 @@ func (c *Call) Mask(secret string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.Masked = append(c.Masked, secret)
+}
+
+// Changed records a change.
+func (c *Call) Changed() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Changes++
 }
 
 // Want fails the test unless err is a refusal under rule, or nil if rule is "".

@@ -40,7 +40,13 @@ func Web(req *http.Request) error {
 	if err != nil || !host.IsHost() || !slices.Contains(p.To, host) || !p.Allowed.Allows(host) {
 		return &permit.Refusal{Rule: "destination", Reason: "The URL, or one that it redirects to, is on a host that was not approved."}
 	}
+	if p.Trusted != nil && !p.Trusted.Covers(req.URL.String()) {
+		return &permit.Refusal{Rule: "destination", Reason: "The URL, or one that it redirects to, is not under a trusted one, and nobody was asked."}
+	}
 	p.Call.Saw(true, false)
+	if need == effect.Send {
+		p.Call.Changed()
+	}
 	return nil
 }
 
