@@ -45,7 +45,7 @@ type BackendOptions struct {
 	TLS *tls.Config
 	// MaxBytes caps a response's body, after decompression. The default is 8 MiB.
 	MaxBytes int64
-	// Timeout bounds a request with its redirects and body. The default is 30 seconds.
+	// Timeout bounds a request with its redirects, retries and body. The default is 30 seconds.
 	Timeout time.Duration
 }
 
@@ -56,8 +56,11 @@ type BackendOptions struct {
 // methods need Destroy. The client adds the credential, which is masked in the
 // call's output. Responses count as private.
 //
-// Make requests with http.NewRequestWithContext, and put a caller's value into
-// a path with url.PathEscape.
+// After a 429 or 503 with a short Retry-After, the client repeats a request that
+// is safe to repeat, at most twice.
+//
+// Make requests with [JSON] or http.NewRequestWithContext, and put a caller's
+// value into a path with url.PathEscape.
 func Backend(base string, options BackendOptions) (*http.Client, error) {
 	u, err := url.Parse(base)
 	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || u.User != nil || u.RawQuery != "" {
@@ -73,13 +76,15 @@ func Backend(base string, options BackendOptions) (*http.Client, error) {
 	}
 	dialer := &net.Dialer{Timeout: 10 * time.Second}
 	limits := transport.Limits{MaxBytes: options.MaxBytes, Timeout: options.Timeout}
-	return transport.NewClient(b.check, dialer.DialContext, options.TLS.Clone(), limits), nil
+	b.guarded = transport.NewClient(b.check, dialer.DialContext, options.TLS.Clone(), limits)
+	return &http.Client{Transport: b, Timeout: b.guarded.Timeout}, nil
 }
 
 type backend struct {
 	base    *url.URL
 	routes  routes
 	options BackendOptions
+	guarded *http.Client // its transport sends only what check allows
 }
 
 // declareRoutes takes in the routes of the options, and notes those that ask
@@ -121,17 +126,30 @@ func (b *backend) check(req *http.Request) error {
 		return errOffBackend
 	}
 	var p *permit.Permit
-	write := false
-	for _, a := range b.routes.actions(req.Method, u, strings.Count(prefix, "/")) {
+	actions := b.actions(req)
+	for _, a := range actions {
 		var err error
 		p, err = a.require(req.Context())
 		if err != nil {
 			return err
 		}
-		write = write || a.level() > power.Read
 	}
 	p.Call.Saw(false, true)
+	write := writes(actions)
+	if write {
+		changesOf(p).Add(1)
+	}
 	return b.sign(req, p.Call, write)
+}
+
+// actions returns all that a request with a whole URL may do.
+func (b *backend) actions(req *http.Request) []action {
+	prefix := strings.TrimSuffix(b.base.Path, "/")
+	return b.routes.actions(cmp.Or(req.Method, http.MethodGet), req.URL, strings.Count(prefix, "/"))
+}
+
+func writes(actions []action) bool {
+	return slices.ContainsFunc(actions, func(a action) bool { return a.level() > power.Read })
 }
 
 func origin(u *url.URL) string {

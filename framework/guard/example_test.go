@@ -85,6 +85,19 @@ func ExampleBackend() {
 	defer resp.Body.Close()
 }
 
+func ExampleJSON() {
+	type Order struct {
+		Note framework.Untrusted[string] `json:"note"`
+	}
+	shop, err := guard.Backend("https://shop.example/api", guard.BackendOptions{})
+	must(err)
+
+	id := "A-17"
+	order, err := guard.JSON[Order](ctx, shop, http.MethodGet, "/orders/"+url.PathEscape(id), nil)
+	must(err)
+	log.Print(order.Note)
+}
+
 func ExampleNewCommand() {
 	history, err := guard.NewCommand(framework.Read, "git", guard.CommandOptions{
 		Args: []string{"log", "--oneline", "-n", "20", "{}", "--"},
