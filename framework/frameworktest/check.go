@@ -17,6 +17,9 @@ import (
 // Bounds above these are not tried, as the message would be over its own limits.
 const maxTriedLength, maxTriedItems = 2 << 20, 2000
 
+// maxFaults is how many a refusal lists.
+const maxFaults = 10
+
 // Check tests every tool, as a user named "tester". See [Client.Check].
 func (k *Kit) Check() {
 	k.t.Helper()
@@ -86,12 +89,13 @@ func (c *Client) checkProbe(tool string, p probe) {
 	}
 	_, rule, named := strings.Cut(r.Text, "\n- "+p.path+": ")
 	refused := r.Code == "invalid_arguments" && named
-	// Made-up items that break the author's own rules can hide what is said of their list.
-	hidden := r.Code == "invalid_arguments" && strings.Contains(r.Text, "\n- "+p.path+"[")
+	// Made-up values that break other rules can hide what is said of their list, or fill the refusal.
+	full := strings.Count(r.Text, "\n- ") >= maxFaults
+	hidden := r.Code == "invalid_arguments" && (full || strings.Contains(r.Text, "\n- "+p.path+"["))
 	switch {
 	case !p.fits && !refused && !hidden:
 		t.Errorf("%s: %s %s was not refused: %s %.200s", tool, p.path, p.what, r.Code, r.Text)
-	case p.fits && refused && !strings.HasPrefix(rule, "is not valid"): // those are the author's own rules
+	case p.fits && refused && !strings.HasPrefix(rule, "is not valid"): // those are rules that no schema states
 		t.Errorf("%s: %s %s was refused: %.200s", tool, p.path, p.what, rule)
 	case r.Code == "internal_error" || r.Code == "timeout" || r.Code == ProtocolError:
 		t.Errorf("%s: %s %s made the call fail: %s", tool, p.path, p.what, r.Text)

@@ -18,17 +18,18 @@ import (
 
 // A shape is as much of a JSON Schema as it takes to make up values.
 type shape struct {
-	Type       jsontext.Value    `json:"type"`
-	Enum       []jsontext.Value  `json:"enum"`
-	Format     string            `json:"format"`
-	Pattern    string            `json:"pattern"`
-	AllOf      []*shape          `json:"allOf"` // further patterns
-	Encoding   string            `json:"contentEncoding"`
-	Properties map[string]*shape `json:"properties"`
-	Required   []string          `json:"required"`
-	Items      *shape            `json:"items"`
-	Keys       *shape            `json:"propertyNames"`
-	Values     jsontext.Value    `json:"additionalProperties"`
+	Type        jsontext.Value    `json:"type"`
+	Description string            `json:"description"`
+	Enum        []jsontext.Value  `json:"enum"`
+	Format      string            `json:"format"`
+	Pattern     string            `json:"pattern"`
+	AllOf       []*shape          `json:"allOf"` // further patterns
+	Encoding    string            `json:"contentEncoding"`
+	Properties  map[string]*shape `json:"properties"`
+	Required    []string          `json:"required"`
+	Items       *shape            `json:"items"`
+	Keys        *shape            `json:"propertyNames"`
+	Values      jsontext.Value    `json:"additionalProperties"`
 
 	MinLength     int  `json:"minLength"`
 	MinItems      int  `json:"minItems"`
@@ -78,8 +79,16 @@ func (s *shape) sample(word string, nth int) string {
 	if sample, ok := formatSamples[s.Format]; ok {
 		return quote(strings.ReplaceAll(sample, "WORD", word))
 	}
+	if example := schema.Example(s.Description); example != "" && s.takes(example) {
+		return quote(example)
+	}
 	text, _ := s.text(word, min(max(len(word), s.MinLength), *cmp.Or(s.MaxLength, new(1<<20))))
 	return quote(text)
+}
+
+// takes reports whether text is sure to pass what s states.
+func (s *shape) takes(text string) bool {
+	return s.Pattern == "" && s.MinLength <= len(text) && (s.MaxLength == nil || len(text) <= *s.MaxLength)
 }
 
 // members returns samples of the required properties of s.

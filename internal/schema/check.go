@@ -17,7 +17,7 @@ func (n *node) checkText(s string) string {
 		return n.enumWords()
 	}
 	if !n.fitsText(s) {
-		if n.shape != nil {
+		if n.shape != nil || n.tests != nil {
 			return n.limits()
 		}
 		return n.sizeWords()
@@ -128,6 +128,10 @@ func (n *node) limits() string {
 		list = append(list, b.words+" "+b.limit)
 	}
 	implied := n.shape != nil && n.shape.closed && n.max == n.shape.max && n.min <= 1
+	for _, t := range n.tests {
+		list = append(list, t.words)
+		implied = implied || t.closed && n.max == t.max && n.min <= 1
+	}
 	if (n.min > 0 || n.max != unbounded) && !implied {
 		list = append(list, n.sizeWords())
 	}

@@ -190,10 +190,11 @@ func (c *compiler) scalar(n *node, p place) {
 	}
 	before := len(c.problems)
 	c.applyRules(n, p)
+	c.applyTypeEnum(n, p)
 	switch {
 	case !n.kind.isString() || len(c.problems) > before:
 	case c.input && n.max == unbounded && n.enum == nil:
-		c.problem(p, "add max=N to the validate tag (for a list's items or a map's values, after dive; for its keys, as dive,keys,max=N,endkeys), or a rule such as oneof, id or uuid",
+		c.problem(p, "add max=N to the validate tag (for a list's items or a map's values, after dive; for its keys, as dive,keys,max=N,endkeys), a rule such as oneof, id or uuid, or a method Enum() []T to its type",
 			"the string has no bound")
 	case !c.input && !n.closed() && !p.server && !p.foreign:
 		c.problem(p, `if anyone else can have written it, wrap it (for a map's keys, the whole map) in framework.Untrusted; else give it a closed shape, such as oneof, uuid or date, or tag it from:"server"`,

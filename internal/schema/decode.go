@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -133,9 +134,13 @@ func (d *decoder) value(n *node, v reflect.Value) {
 }
 
 func (d *decoder) validate(n *node, v reflect.Value) {
+	if broken := n.checkTests(v); broken != "" {
+		d.fail(unstatedFault(broken))
+		return
+	}
 	if n.validates && !d.stopped {
 		if err := pointerTo(v).(validatable).Validate(); err != nil {
-			d.add(FieldError{Path: joinSteps(d.path), Rule: "is not valid", Err: err})
+			d.add(FieldError{Path: joinSteps(d.path), Rule: notValid, Err: err})
 		}
 	}
 }
@@ -197,6 +202,29 @@ func (d *decoder) structure(n *node, v reflect.Value) {
 			}
 			d.fillDefault(f, v.FieldByIndex(f.index))
 			d.pop()
+		}
+	}
+	if n.related {
+		sent := make([]bool, len(n.fields))
+		for i := range sent {
+			sent[i] = state[i] == given
+		}
+		d.relations(n, record{v, sent})
+	}
+}
+
+// relations checks each rule between fields that have passed their own rules.
+func (d *decoder) relations(n *node, r record) {
+	path, earlier := joinSteps(d.path), d.errs
+	faulty := func(i int) bool {
+		at := fieldPath(path, n.fields[i].name)
+		return slices.ContainsFunc(earlier, func(e FieldError) bool { return strings.HasPrefix(e.Path, at) && within(e.Path[len(at):]) })
+	}
+	for _, f := range n.fields {
+		for _, rule := range f.relations {
+			if !d.stopped && !slices.ContainsFunc(rule.fields, faulty) && !rule.holds(r) {
+				d.add(FieldError{Path: fieldPath(path, f.name), Rule: unstatedFault(rule.words)})
+			}
 		}
 	}
 }

@@ -53,6 +53,11 @@ func under(s step, err error) error {
 }
 
 func (e *encoder) value(n *node, v reflect.Value) error {
+	if n.tests != nil {
+		if err := must(n.checkAll(v)); err != nil {
+			return err
+		}
+	}
 	switch n.kind {
 	case kindString:
 		return e.text(n, v.String())
@@ -191,6 +196,20 @@ func (e *encoder) structure(n *node, v reflect.Value) error {
 	}
 	e.cleaner.Unguessed = unguessed
 	e.buf = append(e.buf, '}')
+	if n.related {
+		return n.checkRelations(v)
+	}
+	return nil
+}
+
+func (n *node) checkRelations(v reflect.Value) error {
+	for _, f := range n.fields {
+		for _, rule := range f.relations {
+			if !rule.holds(record{value: v}) {
+				return under(step{name: f.name, kind: kindStruct}, must(rule.words))
+			}
+		}
+	}
 	return nil
 }
 
@@ -239,6 +258,13 @@ func (e *encoder) entries(n *node, v reflect.Value) error {
 	}
 	if v.Len() > e.limit {
 		return ErrTooLarge // before sorting them
+	}
+	if n.key.tests != nil {
+		for key := range v.Seq() {
+			if broken := n.key.checkAll(key); broken != "" {
+				return must("a map whose keys are each " + broken)
+			}
+		}
 	}
 	entries, err := n.entries(v)
 	if err != nil {

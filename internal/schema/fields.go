@@ -53,6 +53,9 @@ func (c *compiler) structure(n *node, p place) {
 		n.byName[m.name] = i
 		n.fields = append(n.fields, c.field(m, at))
 	}
+	if !p.foreign {
+		c.relate(n, members, p)
+	}
 }
 
 // hidesState reports whether t has an unexported field that holds something, as in type Day time.Time.
@@ -148,7 +151,7 @@ func ordinary(members []member) bool {
 
 func (c *compiler) field(m member, p place) field {
 	f := field{
-		name: m.name, quoted: string(AppendString(nil, m.name)) + ":", index: m.Index, doc: m.Tag.Get("doc"),
+		name: m.name, goName: m.Name, quoted: string(AppendString(nil, m.name)) + ":", index: m.Index, doc: m.Tag.Get("doc"),
 		omitZero: slices.Contains(m.options, "omitzero"), omitEmpty: slices.Contains(m.options, "omitempty"),
 		hasIsZero: !c.input && implements[zeroer](m.Type),
 		isLabel:   sanitize.IsLabel(m.name), isHolder: sanitize.IsHolder(m.name),
@@ -161,6 +164,9 @@ func (c *compiler) field(m member, p place) field {
 	}
 	c.vetTags(m, p)
 	p.rules, p.pattern = splitRules(m.Tag.Get("validate")), m.Tag.Get("pattern")
+	var relations []string
+	p.rules, relations = cutRelations(p.rules)
+	f.omitZero = f.omitZero || slices.ContainsFunc(relations, isConditional)
 	if len(p.rules) > 0 && (p.rules[0] == "omitempty" || p.rules[0] == "omitzero" || p.rules[0] == "omitnil") {
 		p.rules, f.omitZero = p.rules[1:], true
 	}
@@ -184,7 +190,7 @@ func (c *compiler) field(m member, p place) field {
 	required := slices.Contains(own, "required")
 	f.optional = f.omitZero || f.omitEmpty || f.preset != nil
 	if required && f.optional {
-		c.problem(p, "remove required, or else omitzero, omitempty or default", "the field is both required and optional")
+		c.problem(p, "remove required, or else omitzero, omitempty, default or the condition", "the field is both required and optional")
 	}
 	f.optional = f.optional || m.indirect || (f.kind == kindPointer || f.wrapsPointer()) && !required
 	return f

@@ -54,6 +54,10 @@ type node struct {
 	patterns  []pattern // strings
 	enum      []string  // strings and integers
 	bounds    []bound   // numbers
+	layout    string    // strings with a datetime rule that is no shape
+	usual     []string  // the enum of a type inside Untrusted, where other values pass too
+	tests     []test    // what a schema cannot state
+	related   bool      // structs: a field has relations
 	unique    bool      // lists
 	validates bool      // the type has a Validate method
 
@@ -71,6 +75,9 @@ type field struct {
 	quoted string // `"name":`
 	index  []int  // for reflect.Value.FieldByIndex
 	doc    string
+	goName string
+
+	relations []relation
 
 	isLabel, isHolder bool // as "name" and "value" are: the one says what the other holds
 	unguessed         bool
@@ -84,7 +91,8 @@ type field struct {
 
 // closed reports whether a scalar's rules leave no room for prose.
 func (n *node) closed() bool {
-	return !n.kind.isString() || n.enum != nil || n.shape != nil && n.shape.closed
+	return !n.kind.isString() || n.enum != nil || n.shape != nil && n.shape.closed ||
+		slices.ContainsFunc(n.tests, func(t test) bool { return t.closed })
 }
 
 // target returns what n points to, or n itself.

@@ -85,7 +85,6 @@ func TestInputProblems(t *testing.T) {
 		{one[int](`json:"v,omitzero" validate:"required"`), "v", "both required and optional"},
 
 		{one[int](`validate:"maks=2"`), "v", "unknown"},
-		{one[int](`validate:"min=1|max=2"`), "v", "choice"},
 		{one[int](`validate:"email"`), "v", "does not apply"},
 		{one[bool](`validate:"max=1"`), "v", "does not apply"},
 		{one[int8](`validate:"max=300"`), "v", "no int8"},
@@ -97,7 +96,6 @@ func TestInputProblems(t *testing.T) {
 		{one[string](`validate:"min=3,max=2"`), "v", "no value can pass"},
 		{one[string](`validate:"max=lots"`), "v", "no valid size"},
 		{one[string](`validate:"id,email"`), "v", "second shape"},
-		{one[string](`validate:"datetime=Jan 2"`), "v", "cannot state"},
 		{one[string](`validate:"decimal=x"`), "v", "cannot state"},
 		{one[string](`validate:"decimal=2,max=100"`), "v", "for a decimal"},
 		{one[[]period](`validate:"max=2,unique"`), "v", "list of scalars"},

@@ -133,6 +133,12 @@ func (p *publisher) description(f field) string {
 		if limits := n.limits(); limits != "" {
 			parts = append(parts, "Must be "+limits+".")
 		}
+		for _, r := range f.relations {
+			parts = append(parts, "Must be "+r.words+".")
+		}
+	}
+	if n.usual != nil {
+		parts = append(parts, "Usually one of "+join(n.usual, ", ", n.literal)+".")
 	}
 	switch {
 	case p.input && n.kind == kindMap:

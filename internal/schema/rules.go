@@ -58,6 +58,7 @@ type pattern struct {
 var (
 	// unescape reads validator/v10's spelling of the two separators.
 	unescape    = strings.NewReplacer("0x2C", ",", "0x7C", "|")
+	escape      = strings.NewReplacer(",", "0x2C", "|", "0x7C")
 	oneofValues = regexp.MustCompile(`'[^']*'|\S+`)
 	// goOnly finds what Go's regular expressions have and those of JSON Schema lack.
 	goOnly = regexp.MustCompile(`\(\?[^:]|\[:\^?[a-z]+:\]|\\[AzQC]|\\[pP][^{]|\\x\{`)
@@ -84,10 +85,10 @@ func (c *compiler) applyRules(n *node, p place) {
 		name, param, _ := strings.Cut(rule, "=")
 		s, known := shapeFor(name, param)
 		switch {
-		case !known:
+		case !known, strings.Contains(rule, "|"):
 			rest = append(rest, rule)
 		case s == nil:
-			c.problem(p, "write decimal, decimal=SCALE or decimal=DIGITS.SCALE; datetime with the layout 2006-01-02, 15:04 or none; other shapes with no value",
+			c.problem(p, "write decimal, decimal=SCALE or decimal=DIGITS.SCALE; other shapes with no value",
 				"the rule %q has a value that a schema cannot state", rule)
 		case !n.takes(s):
 			c.wrongType(n, p, rule)
@@ -131,10 +132,10 @@ func (c *compiler) applyRule(n *node, p place, rule string) {
 	name, param, _ := strings.Cut(rule, "=")
 	param = unescape.Replace(param)
 	how, compares := comparisons[name]
-	sized := n.takesText() || n.kind == kindBytes || n.kind == kindList || n.kind == kindMap
+	sized := n.takesText() || n.counted()
 	switch {
 	case strings.Contains(rule, "|"):
-		c.problem(p, "use oneof or a pattern, or a Validate() error method", "a schema that all clients take cannot state the choice %q", rule)
+		c.applyChoice(n, p, rule)
 	case rule == "required": // presence is tracked apart, so 0 and false pass
 		if n.takesText() {
 			n.min = max(n.min, 1)
@@ -147,7 +148,7 @@ func (c *compiler) applyRule(n *node, p place, rule string) {
 		}
 	case (compares || name == "len") && sized:
 		c.applySize(n, p, rule)
-	case (name == "oneof" || name == "eq") && (n.takesText() || n.kind == kindInt || n.kind == kindUint):
+	case (name == "oneof" || name == "eq") && n.takesEnum():
 		c.applyEnum(n, p, rule, param)
 	case rule == "unique" && n.kind == kindList && n.elem.target().kind.isScalar():
 		n.unique = true
@@ -157,16 +158,17 @@ func (c *compiler) applyRule(n *node, p place, rule string) {
 		n.addPattern(regexp.QuoteMeta(param)+"$", "text that ends with "+strconv.Quote(param))
 	case name == "contains" && n.takesText():
 		n.addPattern(regexp.QuoteMeta(param), "text that contains "+strconv.Quote(param))
+	case c.applyUnstated(n, p, rule):
 	case name == "unique" && n.kind == kindList:
-		c.problem(p, "check this in a Validate() error method", "a schema can state unique only for a list of scalars")
+		c.problem(p, "name the field that must differ, as unique=Field", "plain unique is only for a list of scalars")
 	case name == "omitempty":
 		c.problem(p, "put it first in the tag, or remove it", "omitempty is only for a whole field")
 	case compares || slices.Contains(plainRules, name):
 		c.wrongType(n, p, rule)
 	default:
 		known := slices.Concat(plainRules, slices.Sorted(maps.Keys(comparisons)), []string{"decimal", "datetime"}, slices.Sorted(maps.Keys(shapes)))
-		c.problem(p, "check this in a Validate() error method, or use one of: "+strings.Join(known, ", "),
-			"the rule %q is unknown, or a schema cannot state it", rule)
+		c.problem(p, "use one of "+strings.Join(known, ", ")+", or another rule of validator/v10; or define it first, with framework.DefineRule",
+			"the rule %q is unknown", rule)
 	}
 }
 
@@ -220,24 +222,35 @@ func (c *compiler) number(n *node, p place, rule, param string) (reflect.Value, 
 }
 
 func (c *compiler) applyEnum(n *node, p place, rule, param string) {
-	values := []string{param}
+	values := []string{unquoteValue(param)}
 	if strings.HasPrefix(rule, "oneof") {
-		values = oneofValues.FindAllString(param, -1)
+		values = splitValues(param)
 	}
 	if len(values) == 0 || n.enum != nil {
 		c.problem(p, "write one rule with all the values, such as oneof=open closed", "the rule %q is empty or repeated", rule)
 	}
 	for _, value := range values {
-		if len(value) > 1 && value[0] == '\'' {
-			value = strings.TrimSuffix(value[1:], "'")
-		}
-		if n.kind.isNumber() {
-			_, value = c.number(n, p, rule, value)
-		}
+		value = c.value(n, p, rule, value)
 		if !slices.Contains(n.enum, value) {
 			n.enum = append(n.enum, value)
 		}
 	}
+}
+
+// splitValues reads a parameter such as: open closed 'on hold'.
+func splitValues(param string) []string {
+	values := oneofValues.FindAllString(param, -1)
+	for i, value := range values {
+		values[i] = unquoteValue(value)
+	}
+	return values
+}
+
+func unquoteValue(value string) string {
+	if len(value) > 1 && value[0] == '\'' {
+		return strings.TrimSuffix(value[1:], "'")
+	}
+	return value
 }
 
 func (c *compiler) applyPattern(n *node, p place) {

@@ -42,7 +42,7 @@ var (
 		valid: passes("datetime=" + time.DateOnly)}
 	shapeDateTime = &shape{words: "a date and time with a zone, such as 2030-01-31T09:30:00Z", format: "date-time", pattern: dateTimePattern, max: 35, closed: true, layout: time.RFC3339,
 		valid: both(matches(dateTimePattern), passes("datetime="+time.RFC3339))}
-	shapeClock = &shape{words: "a time of day, such as 09:30", pattern: "^" + clockPattern + "$", max: 5, closed: true,
+	shapeClock = &shape{words: "a time of day, such as 09:30", pattern: "^" + clockPattern + "$", max: 5, closed: true, layout: "15:04",
 		valid: matches("^" + clockPattern + "$")}
 	// Alone, validator/v10's url and email rules pass whole sentences.
 	shapeURL = &shape{words: "an http or https URL in ASCII, without spaces or a user name", format: "uri", pattern: urlPattern, max: 8192,
@@ -84,7 +84,8 @@ func shapeFor(name, param string) (s *shape, known bool) {
 	case "decimal":
 		return decimalShape(param), true
 	case "datetime":
-		return map[string]*shape{"": shapeDateTime, time.RFC3339: shapeDateTime, time.DateOnly: shapeDate, "15:04": shapeClock}[param], true
+		s, known = map[string]*shape{"": shapeDateTime, time.RFC3339: shapeDateTime, time.DateOnly: shapeDate, "15:04": shapeClock}[param]
+		return s, known // any other layout is left to validator/v10
 	}
 	s, known = shapes[name]
 	if param != "" {
