@@ -128,7 +128,7 @@ func (d *decoder) value(n *node, v reflect.Value) {
 		}
 		d.must(n.setScalar(raw, v))
 	}
-	if len(d.errs) == before {
+	if len(d.errs) == before && (n.validates || n.tests != nil) {
 		d.validate(n, v)
 	}
 }

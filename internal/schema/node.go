@@ -54,12 +54,15 @@ type node struct {
 	patterns  []pattern // strings
 	enum      []string  // strings and integers
 	bounds    []bound   // numbers
-	layout    string    // strings with a datetime rule that is no shape
-	usual     []string  // the enum of a type inside Untrusted, where other values pass too
-	tests     []test    // what a schema cannot state
-	related   bool      // structs: a field has relations
 	unique    bool      // lists
 	validates bool      // the type has a Validate method
+
+	// What a schema cannot state.
+	related      bool // structs: a field has relations
+	closedByTest bool
+	tests        []test
+	layout       string   // strings with a datetime rule that is no shape
+	usual        []string // the enum of a type inside Untrusted, where other values pass too
 
 	elem    *node // list, map, pointer, untrusted
 	key     *node // map
@@ -91,8 +94,7 @@ type field struct {
 
 // closed reports whether a scalar's rules leave no room for prose.
 func (n *node) closed() bool {
-	return !n.kind.isString() || n.enum != nil || n.shape != nil && n.shape.closed ||
-		slices.ContainsFunc(n.tests, func(t test) bool { return t.closed })
+	return !n.kind.isString() || n.enum != nil || n.shape != nil && n.shape.closed || n.closedByTest
 }
 
 // target returns what n points to, or n itself.

@@ -20,6 +20,9 @@ type relation struct {
 
 // relates reports whether a rule, or a side of its choice, names another field.
 func relates(rule string) bool {
+	if !mayRelate(rule) {
+		return false
+	}
 	for side := range strings.SplitSeq(rule, "|") {
 		name, _, _ := strings.Cut(side, "=")
 		if _, compares := fieldComparisons[plainField(name)]; compares || isConditional(side) {
@@ -28,6 +31,9 @@ func relates(rule string) bool {
 	}
 	return false
 }
+
+// mayRelate spares most tags a closer look.
+func mayRelate(tag string) bool { return strings.Contains(tag, "_") || strings.Contains(tag, "field") }
 
 // plainField turns gtcsfield into gtfield. Both follow a path from the field's own struct.
 func plainField(name string) string { return strings.Replace(name, "csfield", "field", 1) }
@@ -60,6 +66,9 @@ type site struct {
 // relate compiles the relations of a struct, once all its fields are known.
 func (c *compiler) relate(n *node, members []member, p place) {
 	for i, m := range members {
+		if !mayRelate(string(m.Tag)) {
+			continue
+		}
 		f := &n.fields[i]
 		_, rules := cutRelations(splitRules(m.Tag.Get("validate")))
 		if rules == nil || f.core().kind == kindInvalid {

@@ -22,6 +22,7 @@ func unstatedFault(words string) string { return notValid + ": it must be " + wo
 
 func (n *node) addTest(t test) {
 	n.tests = append(n.tests, t)
+	n.closedByTest = n.closedByTest || t.closed
 	if t.max > 0 && n.takesText() {
 		n.max = min(n.max, t.max)
 	}
