@@ -136,10 +136,14 @@ func (b *backend) check(req *http.Request) error {
 	}
 	p.Call.Saw(false, true)
 	write := writes(actions)
+	if err := b.sign(req, p.Call, write); err != nil {
+		return err
+	}
 	if write {
+		p.Call.Changed()
 		changesOf(p).Add(1)
 	}
-	return b.sign(req, p.Call, write)
+	return nil
 }
 
 // actions returns all that a request with a whole URL may do.

@@ -203,6 +203,16 @@ func TestBackendObeysTheEffect(t *testing.T) {
 	}
 }
 
+func TestBackendReportsItsChanges(t *testing.T) {
+	client, _, _ := backend(t, guard.BackendOptions{Routes: map[string]framework.Effect{"POST /search": framework.Read}})
+	for request, want := range map[string]bool{"GET /": false, "POST /search": false, "DELETE /": false, "POST /": true} {
+		ctx, call := calltest.Start(t, effect.Write)
+		if _, err := send(ctx, client, request); (call.Changes > 0) != want {
+			t.Errorf("%s: %d changes, %v", request, call.Changes, err)
+		}
+	}
+}
+
 func TestBackendStaysUnderItsBase(t *testing.T) {
 	client, _, root := backend(t, guard.BackendOptions{})
 	_, other, elsewhere := backend(t, guard.BackendOptions{})
