@@ -125,6 +125,9 @@ func (c *Command) Pipe(ctx context.Context, input []byte, values ...string) ([]b
 		}
 	}
 	p.Call.Saw(true, true)
+	if c.action.effect != effect.Read {
+		p.Call.Changed()
+	}
 	return c.run(ctx, dir, args, input)
 }
 

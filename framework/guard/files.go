@@ -33,6 +33,7 @@ type Files struct {
 	options FileOptions
 
 	replacing sync.Mutex // held from the look at a file until it is replaced
+	spelling  sync.Mutex // held while a name that has several spellings is written
 }
 
 // FileOptions adjust Files. The zero value is safe.

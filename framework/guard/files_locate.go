@@ -51,7 +51,7 @@ func (f *Files) locate(ctx context.Context, name string, need power.Level) (loca
 	case deniedPath(filepath.Clean(name)):
 		return location{}, errDenied
 	}
-	target, err := realPath(filepath.Join(f.dir, name))
+	target, err := realPath(filepath.Join(f.dir, f.asStored(name)))
 	if err != nil {
 		return location{}, err
 	}
@@ -166,6 +166,7 @@ func (at location) makeFolder(dir *os.Root, name string) error {
 	if err := dir.Mkdir(name, 0o700); err != nil {
 		return explain(err)
 	}
+	at.permit.Call.Changed() // the folder stays, even if the file is refused
 	judged, err := at.lstat(dir, name)
 	if err != nil {
 		return err

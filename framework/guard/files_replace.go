@@ -48,6 +48,8 @@ func (f *Files) Swap(ctx context.Context, name string, old, data []byte) error {
 type precondition func(current *io.SectionReader) error
 
 func (f *Files) replace(ctx context.Context, name string, data []byte, expect precondition) error {
+	release := f.holdSpelling(name)
+	defer release()
 	at, err := f.locate(ctx, name, power.Add)
 	if err != nil {
 		return err

@@ -63,9 +63,11 @@ func (s *stagedFile) publish(ctx context.Context, move func(dir *os.Root, from, 
 	if err := s.file.Close(); err != nil {
 		return err
 	}
-	if _, err := power.Require(ctx, power.Draft); err != nil {
+	p, err := power.Require(ctx, power.Draft)
+	if err != nil {
 		return err
 	}
+	p.Call.Changed()
 	return move(s.dir, s.name, s.target)
 }
 

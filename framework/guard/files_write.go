@@ -16,12 +16,14 @@ import (
 // may create files in the folders that FileOptions.Drafts lists. What a
 // server that runs as root makes in a user's folder belongs to that user.
 func (f *Files) Create(ctx context.Context, name string, data []byte) error {
+	release := f.holdSpelling(name)
+	defer release()
 	at, err := f.locate(ctx, name, power.Draft)
 	if err != nil {
 		return err
 	}
 	forDrafts := slices.ContainsFunc(f.options.Drafts, func(d string) bool {
-		return inside(filepath.Join(f.dir, d), filepath.Dir(at.path()))
+		return inside(filepath.Join(f.dir, f.asStored(d)), filepath.Dir(at.path()))
 	})
 	if _, err := power.Require(ctx, power.ToAdd(forDrafts)); err != nil {
 		return err
@@ -49,11 +51,12 @@ func (f *Files) Remove(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	at.name = filepath.Join(above.name, filepath.Base(filepath.Clean(name)))
+	at.name = filepath.Join(above.name, filepath.Base(filepath.Clean(f.asStored(name))))
 	dir, err := at.parent(false)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
+	at.permit.Call.Changed()
 	return explain(dir.Remove(filepath.Base(at.name)))
 }

@@ -32,12 +32,12 @@ func (w *wording) note(query string) {
 }
 
 // need returns the level that a change to a foreign table is taken to need.
-func (w *wording) need(forDrafts bool) power.Level {
+func (w *wording) need(toInsert, toDelete power.Level) power.Level {
 	switch {
 	case w.deletes.Load():
-		return power.Delete
+		return toDelete
 	case w.inserts.Load() && !w.updates.Load():
-		return power.ToAdd(forDrafts)
+		return toInsert
 	}
 	return power.Write // an update, or the work of a function
 }
@@ -53,7 +53,8 @@ func (t *transaction) judgeForeignTables(ctx context.Context) error {
 		if err := rows.Scan(&id, &root); err != nil {
 			return err
 		}
-		if err := t.level.Allow(t.wording.need(t.forDrafts(id, root))); err != nil {
+		need := t.wording.need(t.rules.ToInsert(id, root), t.rules.ToDelete(id, root))
+		if err := t.level.Allow(need); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/masugata-dev/masugata/framework/guard/internal/sqltest"
 	"github.com/masugata-dev/masugata/framework/guard/postgres"
 	"github.com/masugata-dev/masugata/internal/effect"
+	"github.com/masugata-dev/masugata/internal/pgtest"
 )
 
 // startPooler puts a PgBouncer in transaction mode before a new database, and
@@ -36,9 +37,10 @@ func (s *server) startPooler(t *testing.T, size int) (pooled, direct string) {
 	if err != nil {
 		t.Skip("PgBouncer is not installed: no pgbouncer on PATH or in /usr/sbin")
 	}
-	name := s.newDatabase(t)
-	port := 6000 + s.databases // it only names a socket in s.dir
-	config := filepath.Join(s.dir, name+".ini")
+	name := s.NewDatabase(t)
+	s.poolers++
+	port := 6000 + s.poolers // it only names a socket in s.Dir
+	config := filepath.Join(s.Dir, name+".ini")
 	check(t, os.WriteFile(config, fmt.Appendf(nil, `[databases]
 %s = %s
 [pgbouncer]
@@ -48,10 +50,10 @@ auth_type = any
 pool_mode = transaction
 default_pool_size = %d
 server_round_robin = 1
-`, name, s.address("app", name), s.dir, port, size), 0o644))
+`, name, s.Address("app", name), s.Dir, port, size), 0o644))
 
 	cmd := exec.Command(program, config)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: unprivileged(t, s.dir)}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: pgtest.Unprivileged(t, s.Dir)}
 	log, err := cmd.StderrPipe()
 	check(t, err)
 	check(t, cmd.Start())
@@ -66,12 +68,12 @@ server_round_robin = 1
 		}
 	}
 	go func() { _, _ = io.Copy(io.Discard, log) }()
-	return fmt.Sprintf("host=%s port=%d user=app dbname=%s", s.dir, port, name), s.address("app", name)
+	return fmt.Sprintf("host=%s port=%d user=app dbname=%s", s.Dir, port, name), s.Address("app", name)
 }
 
 func TestPooler(t *testing.T) {
 	s := startServer(t)
-	s.admin(t, `CREATE ROLE other ROLE app`)
+	s.Admin(t, `CREATE ROLE other ROLE app`)
 	t.Run("engine", func(t *testing.T) {
 		sqltest.Run(t, func(t *testing.T) *guard.DB {
 			pooled, _ := s.startPooler(t, 2)

@@ -35,11 +35,16 @@ func TestPostgres(t *testing.T) {
 	t.Run("foreign tables", s.foreignTables)
 	t.Run("ignored policies", s.ignoredPolicies)
 	t.Run("isolation", s.isolation)
+	t.Run("declared tables", s.declaredTables)
+	t.Run("fair shares", func(t *testing.T) { sqltest.FairShares(t, s.open(t, `SELECT 1`, postgres.Options{})) })
+	t.Run("migrate", s.migrate)
+	t.Run("procedures", s.procedures)
+	t.Run("ad hoc", s.adHoc)
 }
 
 func (s *server) open(t *testing.T, schema string, options postgres.Options) *guard.DB {
 	t.Helper()
-	return openAt(t, s.address("app", s.newDatabase(t)), schema, options)
+	return openAt(t, s.Address("app", s.NewDatabase(t)), schema, options)
 }
 
 func openAt(t *testing.T, address, schema string, options postgres.Options) *guard.DB {
@@ -208,15 +213,15 @@ func (s *server) tenants(t *testing.T) {
 }
 
 func (s *server) unsafeSetUp(t *testing.T) {
-	s.admin(t, `CREATE ROLE bypass LOGIN BYPASSRLS; CREATE ROLE deputy LOGIN IN ROLE admin`)
+	s.Admin(t, `CREATE ROLE bypass LOGIN BYPASSRLS; CREATE ROLE deputy LOGIN IN ROLE admin`)
 	for _, role := range []string{"admin", "bypass", "deputy"} {
-		if _, err := postgres.Open(t.Context(), s.address(role, "postgres"), postgres.Options{}); err == nil || !strings.Contains(err.Error(), "superuser") {
+		if _, err := postgres.Open(t.Context(), s.Address(role, "postgres"), postgres.Options{}); err == nil || !strings.Contains(err.Error(), "superuser") {
 			t.Errorf("as %s: %v", role, err)
 		}
 	}
-	name := s.newDatabase(t)
-	s.admin(t, "ALTER DATABASE "+name+" SET track_counts = off")
-	db := openAt(t, s.address("app", name), sqltest.Schema, postgres.Options{})
+	name := s.NewDatabase(t)
+	s.Admin(t, "ALTER DATABASE "+name+" SET track_counts = off")
+	db := openAt(t, s.Address("app", name), sqltest.Schema, postgres.Options{})
 	if _, err := db.Exec(calltest.As(t, effect.Write), `DELETE FROM drafts`); err == nil || !strings.Contains(err.Error(), "track_counts") {
 		t.Errorf("with no counts: %v", err)
 	}
@@ -266,14 +271,14 @@ func (s *server) changesInTheCommit(t *testing.T) {
 }
 
 func (s *server) foreignTables(t *testing.T) {
-	far, near := s.newDatabase(t), s.newDatabase(t)
-	remote := openAt(t, s.address("app", far), sqltest.Schema, postgres.Options{})
-	s.adminIn(t, near, fmt.Sprintf(`
+	far, near := s.NewDatabase(t), s.NewDatabase(t)
+	remote := openAt(t, s.Address("app", far), sqltest.Schema, postgres.Options{})
+	s.AdminIn(t, near, fmt.Sprintf(`
 		CREATE EXTENSION postgres_fdw;
 		CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '5432', dbname '%s');
 		CREATE USER MAPPING FOR app SERVER far OPTIONS (user 'app', password_required 'false');
-		GRANT USAGE ON FOREIGN SERVER far TO app`, s.dir, far))
-	db := openAt(t, s.address("app", near), `IMPORT FOREIGN SCHEMA public FROM SERVER far INTO public`, postgres.Options{Drafts: []string{"drafts"}})
+		GRANT USAGE ON FOREIGN SERVER far TO app`, s.Dir, far))
+	db := openAt(t, s.Address("app", near), `IMPORT FOREIGN SCHEMA public FROM SERVER far INTO public`, postgres.Options{Drafts: []string{"drafts"}})
 	draft, additive, write := calltest.As(t, effect.Draft), calltest.Additive(t), calltest.As(t, effect.Write)
 	for _, c := range []struct {
 		ctx         context.Context
@@ -303,7 +308,7 @@ func beginWith(statement string) postgres.Options {
 }
 
 func (s *server) ignoredPolicies(t *testing.T) {
-	s.admin(t, `CREATE ROLE tenant ROLE app; CREATE ROLE stranger`)
+	s.Admin(t, `CREATE ROLE tenant ROLE app; CREATE ROLE stranger`)
 	const schema = `
 		CREATE TABLE invoices (tenant text);
 		INSERT INTO invoices VALUES ('north'), ('south');

@@ -3,93 +3,17 @@
 package postgres_test
 
 import (
-	"fmt"
-	"os"
-	"os/exec"
-	"os/user"
-	"path/filepath"
-	"strconv"
-	"syscall"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/masugata-dev/masugata/internal/pgtest"
 )
 
-// A server is a PostgreSQL of the test's own, on a socket in a temporary folder.
 type server struct {
-	dir       string
-	databases int
+	*pgtest.Server
+	poolers int
 }
 
-func startServer(t *testing.T) *server {
-	t.Helper()
-	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if path, err := exec.LookPath("initdb"); err == nil {
-		found = append(found, path)
-	}
-	if len(found) == 0 {
-		t.Skip("PostgreSQL is not installed: no initdb on PATH or in /usr/lib/postgresql")
-	}
-	initdb, err := filepath.EvalSymlinks(found[len(found)-1])
-	check(t, err)
-	// Not t.TempDir: a socket's path must be short, and another user may need to enter.
-	dir, err := os.MkdirTemp("/tmp", "pg")
-	check(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	owner := unprivileged(t, dir)
-	run := func(program string, args ...string) {
-		cmd := exec.Command(filepath.Join(filepath.Dir(initdb), program), append(args, "-D", filepath.Join(dir, "data"))...)
-		cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", program, err, out)
-		}
-	}
-	run("initdb", "--username=admin", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8")
-	run("pg_ctl", "start", "--wait", "--log", filepath.Join(dir, "log"), "-o", "-F -p 5432 -c listen_addresses= -k "+dir)
-	t.Cleanup(func() { run("pg_ctl", "stop", "--mode=immediate") })
-	s := &server{dir: dir}
-	s.admin(t, "CREATE ROLE app LOGIN")
-	return s
-}
-
-// unprivileged gives dir to "nobody" if the test runs as root, which PostgreSQL refuses to.
-func unprivileged(t *testing.T, dir string) *syscall.Credential {
-	if os.Geteuid() != 0 {
-		return nil
-	}
-	nobody, err := user.Lookup("nobody")
-	check(t, err)
-	uid, _ := strconv.Atoi(nobody.Uid)
-	gid, _ := strconv.Atoi(nobody.Gid)
-	check(t, os.Chown(dir, uid, gid))
-	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-}
-
-func (s *server) address(role, database string) string {
-	return fmt.Sprintf("host=%s port=5432 user=%s dbname=%s", s.dir, role, database)
-}
-
-func (s *server) admin(t *testing.T, statement string) {
-	t.Helper()
-	s.adminIn(t, "postgres", statement)
-}
-
-func (s *server) adminIn(t *testing.T, database, statement string) {
-	t.Helper()
-	conn, err := pgx.Connect(t.Context(), s.address("admin", database))
-	check(t, err)
-	defer conn.Close(t.Context())
-	_, err = conn.Exec(t.Context(), statement)
-	check(t, err)
-}
-
-// newDatabase returns the name of an empty database that the role "app" owns.
-func (s *server) newDatabase(t *testing.T) string {
-	s.databases++
-	name := fmt.Sprint("test", s.databases)
-	s.admin(t, "CREATE DATABASE "+name+" OWNER app")
-	return name
-}
+func startServer(t *testing.T) *server { return &server{Server: pgtest.Start(t)} }
 
 func check(t *testing.T, err error) {
 	t.Helper()

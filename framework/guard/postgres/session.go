@@ -2,8 +2,10 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -48,13 +50,22 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	return session{conn.(*stdlib.Conn)}, nil
 }
 
+var isolations = []sql.IsolationLevel{sql.LevelReadUncommitted, sql.LevelReadCommitted, sql.LevelRepeatableRead, sql.LevelSerializable}
+
 // BeginTx resets first, because the pooler's other clients may not clean up.
 func (s session) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	begin := "BEGIN"
+	if isolation := sql.IsolationLevel(options.Isolation); isolation != sql.LevelDefault {
+		if !slices.Contains(isolations, isolation) {
+			return nil, fmt.Errorf("postgres: there is no isolation level %s", isolation)
+		}
+		begin += " ISOLATION LEVEL " + isolation.String()
+	}
 	if options.ReadOnly {
-		begin = "BEGIN READ ONLY"
+		begin += " READ ONLY"
 	}
 	conn := s.Conn.Conn().PgConn()
+	conn.Frontend().SetMaxBodyLen(0) // lifts the limit of an ad-hoc query
 	if err := conn.Exec(ctx, "BEGIN;"+reset+"COMMIT;"+begin).Close(); err != nil {
 		return nil, errors.Join(err, driver.ErrBadConn) // nothing has run, so another connection may be tried
 	}

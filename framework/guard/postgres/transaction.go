@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -20,9 +19,9 @@ import (
 // the commit by the server's own counts of the rows that they changed, which
 // take in triggers, cascades and functions.
 type transaction struct {
-	tx     *sql.Tx
-	level  power.Level
-	drafts []int64
+	tx    *sql.Tx
+	level power.Level
+	rules engine.Rules[int64]
 
 	turn   chan struct{}    // held while a statement is judged; guards the rest
 	before map[int64]counts // as the last statement left them
@@ -31,12 +30,12 @@ type transaction struct {
 	wording wording // what stands in for the counts of a foreign table
 }
 
-func (d *database) Begin(ctx context.Context, level power.Level) (engine.Tx, error) {
-	tx, err := d.pool.BeginTx(ctx, &sql.TxOptions{ReadOnly: level == power.Read})
+func (d *database) Begin(ctx context.Context, level power.Level, isolation sql.IsolationLevel) (engine.Tx, error) {
+	tx, err := d.pool.BeginTx(ctx, &sql.TxOptions{Isolation: isolation, ReadOnly: level == power.Read})
 	if err != nil {
 		return nil, err
 	}
-	t := &transaction{tx: tx, level: level, drafts: d.drafts, turn: make(chan struct{}, 1), need: power.Read}
+	t := &transaction{tx: tx, level: level, rules: d.rules, turn: make(chan struct{}, 1), need: power.Read}
 	if err := t.start(ctx, d.begin); err != nil {
 		t.Close()
 		return nil, err
@@ -67,7 +66,9 @@ func (t *transaction) start(ctx context.Context, hook func(context.Context, fram
 func (t *transaction) judged() bool { return power.Read < t.level && t.level < power.Delete }
 
 func (t *transaction) Prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if !engine.AboutRows(query, true) {
+	// A procedure cannot commit inside a transaction, so it is judged as a function is.
+	word := engine.FirstWord(query, true)
+	if !engine.AboutRows(word) && word != "call" && word != "show" {
 		return nil, engine.ErrStatement
 	}
 	if t.judged() {
@@ -76,28 +77,50 @@ func (t *transaction) Prepare(ctx context.Context, query string) (*sql.Stmt, err
 	return t.tx.PrepareContext(ctx, query)
 }
 
+// The codes of the errors that mean something to the guard.
+const (
+	readOnlyTransaction = "25006"
+	failedTransaction   = "25P02"
+	undefinedTable      = "42P01"
+)
+
+func hasCode(err error, code string) bool {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && e.Code == code
+}
+
 func (t *transaction) Explain(err error) error {
-	const readOnlyTransaction = "25006"
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == readOnlyTransaction && t.level == power.Read {
+	if hasCode(err, readOnlyTransaction) && t.level == power.Read {
 		return t.level.Allow(power.Write)
 	}
 	return err
 }
 
-func (t *transaction) Commit(ctx context.Context) error {
+// A change here gives the transaction an id, and one to a foreign table takes a lock.
+const hasChanged = `SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL OR EXISTS (` + changedForeignTables + `)`
+
+func (t *transaction) Settle(ctx context.Context) (changed bool, err error) {
 	if t.level == power.Read {
-		return t.tx.Rollback() // a commit would deliver notifications
+		return false, nil
 	}
 	if t.judged() {
-		if err := t.settle(ctx); err != nil {
-			return err
+		if err := t.requireLevel(ctx); err != nil {
+			return false, err
 		}
+	}
+	err = t.tx.QueryRowContext(ctx, hasChanged).Scan(&changed)
+	return changed, err
+}
+
+func (t *transaction) Commit() error {
+	if t.level == power.Read {
+		return t.tx.Rollback() // a commit would deliver notifications
 	}
 	return t.tx.Commit()
 }
 
-// settle refuses if the transaction went beyond its level, and lets it change nothing more.
-func (t *transaction) settle(ctx context.Context) error {
+// requireLevel refuses if the transaction went beyond its level, and lets it change nothing more.
+func (t *transaction) requireLevel(ctx context.Context) error {
 	// Deferred triggers would otherwise run after the last count.
 	err := t.Run(ctx, func() error { return t.exec(ctx, "SET CONSTRAINTS ALL IMMEDIATE") })
 	if err != nil {
@@ -120,6 +143,31 @@ func (t *transaction) exec(ctx context.Context, query string) error {
 	return err
 }
 
+func (t *transaction) takeTurn(ctx context.Context) error {
+	select {
+	case t.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Savepoint counts anew, because what a failed statement did stays in the counts once it is undone.
+func (t *transaction) Savepoint(ctx context.Context, statement string) error {
+	if err := t.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer func() { <-t.turn }()
+	if err := t.exec(ctx, statement); err != nil || !t.judged() {
+		return err
+	}
+	now, err := t.count(ctx)
+	if err == nil {
+		t.before = now
+	}
+	return err
+}
+
 const maxRuns = 5
 
 // Run adds what a statement did to what the transaction needs.
@@ -127,20 +175,18 @@ const maxRuns = 5
 // An INSERT ... ON CONFLICT that loses a race for a new key takes its row back,
 // which the server counts as an insert and a delete. Nothing tells that from a
 // real delete, so such a statement is undone and run again, and then finds the
-// winner's row. No statement that counted a delete is ever kept.
+// winner's row. No statement that counted a forbidden delete is ever kept.
 func (t *transaction) Run(ctx context.Context, run func() error) error {
 	if !t.judged() {
 		return run()
 	}
-	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := t.takeTurn(ctx); err != nil {
+		return err
 	}
-	counted := false
+	defer func() { <-t.turn }()
+	accounted := false
 	defer func() {
-		if !counted { // else a later statement's undoing could excuse this one
+		if !accounted { // else a later statement's undoing could excuse this one
 			t.Close()
 		}
 	}()
@@ -151,10 +197,12 @@ func (t *transaction) Run(ctx context.Context, run func() error) error {
 		failure := run() // even so it may have changed rows, as with sql.ErrNoRows
 		after, err := t.count(ctx)
 		if err != nil {
+			// The server lets a failed transaction go on only from a savepoint before this statement.
+			accounted = hasCode(err, failedTransaction)
 			return cmp.Or(failure, err)
 		}
 		if need, raced := t.judge(after); !raced || runs == maxRuns {
-			t.before, t.need, counted = after, max(t.need, need), true
+			t.before, t.need, accounted = after, max(t.need, need), true
 			return cmp.Or(failure, t.exec(ctx, "RELEASE guard"))
 		}
 		if err := t.exec(ctx, "ROLLBACK TO guard"); err != nil {
@@ -169,24 +217,25 @@ func (t *transaction) Run(ctx context.Context, run func() error) error {
 // judge returns the level that the changes since t.before need, and whether a
 // lost race could be the cause of a delete among them.
 func (t *transaction) judge(after map[int64]counts) (need power.Level, raced bool) {
+	// The counts do not say who updated a row. It was not a statement that has no such words.
+	byTrigger := !t.wording.updates.Load()
 	need = power.Read
 	for id, now := range after {
-		switch was := t.before[id]; {
-		case now == was:
-		case now.catalog: // a function ran TRUNCATE or the like
+		was := t.before[id]
+		if now.catalog && now != was { // a function ran TRUNCATE or the like
 			return power.Delete, false
-		case now.deleted != was.deleted:
-			need, raced = power.Delete, raced || now.inserted != was.inserted
-		case now.updated != was.updated:
-			need = max(need, power.Write)
-		default:
-			need = max(need, power.ToAdd(t.forDrafts(id, now.root)))
+		}
+		if now.inserted != was.inserted {
+			need = max(need, t.rules.ToInsert(id, now.root))
+		}
+		if now.updated != was.updated {
+			need = max(need, t.rules.ToUpdate(byTrigger, id, now.root))
+		}
+		if now.deleted != was.deleted {
+			toDelete := t.rules.ToDelete(id, now.root)
+			need = max(need, toDelete)
+			raced = raced || toDelete > t.level && now.inserted != was.inserted
 		}
 	}
 	return need, raced
-}
-
-// forDrafts reports whether a table, or the one that it is a partition of, is listed in Drafts.
-func (t *transaction) forDrafts(id, root int64) bool {
-	return slices.Contains(t.drafts, id) || slices.Contains(t.drafts, root)
 }

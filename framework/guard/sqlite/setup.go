@@ -8,11 +8,28 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
 )
+
+// migrate runs Migrate with foreign keys off, as plain SQLite has them. A tool
+// cannot turn them off inside its transaction, so its rebuild of a table would
+// otherwise delete the table's children.
+func migrate(ctx context.Context, db *engine.Database, name string, do func(context.Context, *sql.DB) error) error {
+	unguarded, err := pool(name, maxReaders, "PRAGMA foreign_keys=off")
+	if err != nil {
+		return err
+	}
+	defer unguarded.Close()
+	if err := useWAL(ctx, unguarded); err != nil {
+		return err
+	}
+	return db.Migrate(ctx, unguarded, do)
+}
 
 // setUp runs Setup on a connection that serves no call, so that its temporary
 // tables and loosened checks end with it. It returns the pragmas that are to last.
-func (d *database) setUp(ctx context.Context, name string, setup func(context.Context, *sql.Tx) error) (settings string, err error) {
+func (d *database) setUp(ctx context.Context, name string, options Options) (settings string, err error) {
 	db, err := pool(name, 2, "") // the second is for checkKeys
 	if err != nil {
 		return "", err
@@ -33,8 +50,8 @@ func (d *database) setUp(ctx context.Context, name string, setup func(context.Co
 	defer func() { _ = tx.Rollback() }()
 
 	var m migration
-	if setup != nil {
-		if err := m.run(conn, func() error { return setup(ctx, tx) }); err != nil {
+	if options.Setup != nil {
+		if err := m.run(conn, func() error { return options.Setup(ctx, tx) }); err != nil {
 			return "", fmt.Errorf("in Setup: %w", err)
 		}
 	}
@@ -43,7 +60,7 @@ func (d *database) setUp(ctx context.Context, name string, setup func(context.Co
 			return "", fmt.Errorf("in Setup, which was rolled back: %w", err)
 		}
 	}
-	if err := d.findDrafts(ctx, tx); err != nil {
+	if err := d.findTables(ctx, tx, options.declared()); err != nil {
 		return "", err
 	}
 	if err := ctx.Err(); err != nil {
@@ -62,13 +79,34 @@ func useWAL(ctx context.Context, db *sql.DB) error {
 	}
 }
 
-// findDrafts spells each drafts table as the schema does.
-func (d *database) findDrafts(ctx context.Context, tx *sql.Tx) error {
-	const find = `SELECT name FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE`
-	for i, table := range d.drafts {
-		if err := tx.QueryRowContext(ctx, find, table).Scan(&d.drafts[i]); err != nil {
-			return fmt.Errorf("finding the drafts table %q: %w", table, err)
-		}
+// findTables learns the tables that have rules of their own, spelled as the schema does.
+func (d *database) findTables(ctx context.Context, tx *sql.Tx, declared engine.Declared) (err error) {
+	d.shadows, err = texts(ctx, tx, `SELECT name FROM pragma_table_list WHERE type = 'shadow'`)
+	if err != nil {
+		return err
 	}
-	return nil
+	d.rules, err = engine.NewRules(declared, func(table string) (name string, err error) {
+		const find = `SELECT name FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE`
+		err = tx.QueryRowContext(ctx, find, table).Scan(&name)
+		return name, err
+	})
+	return err
+}
+
+// texts returns the one column of a query.
+func texts(ctx context.Context, tx *sql.Tx, query string, args ...any) ([]string, error) {
+	rows, err := tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []string
+	for rows.Next() {
+		var text string
+		if err := rows.Scan(&text); err != nil {
+			return nil, err
+		}
+		all = append(all, text)
+	}
+	return all, rows.Err()
 }

@@ -9,19 +9,24 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/masugata-dev/masugata/framework/guard"
 	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
+	"github.com/masugata-dev/masugata/framework/guard/internal/power"
 )
 
 // Options adjust Open. The zero value is safe.
 type Options struct {
+	// Migrate runs at every Open, before Setup. It is the place for a migration
+	// tool, and to open an ORM. Its *sql.DB has no guard until Migrate returns,
+	// and from then on is guarded like guard.DB.Std.
+	Migrate func(context.Context, *sql.DB) error
 	// Setup creates or migrates the schema, and adds first data. It runs at
 	// every Open, with no guard, in a transaction that ends when it returns.
 	// It may turn foreign keys off to rebuild a table; if it leaves one broken,
@@ -29,6 +34,16 @@ type Options struct {
 	Setup func(context.Context, *sql.Tx) error
 	// Drafts lists the tables into which a Draft tool may insert.
 	Drafts []string
+	// WriteDeletes lists the tables from which a Write tool may delete, each with
+	// the reason, such as a table of tags that is replaced with its row.
+	WriteDeletes map[string]string
+	// TriggerUpdates lists the tables that a trigger may update when a Draft or
+	// Additive tool inserts, each with the reason, such as a timestamp.
+	TriggerUpdates map[string]string
+}
+
+func (o Options) declared() engine.Declared {
+	return engine.Declared{Drafts: o.Drafts, WriteDeletes: o.WriteDeletes, TriggerUpdates: o.TriggerUpdates}
 }
 
 const (
@@ -42,21 +57,32 @@ const (
 // write-ahead log. Transactions that may write run one at a time, also
 // across processes.
 func Open(ctx context.Context, path string, options Options) (*guard.DB, error) {
-	d := &database{drafts: slices.Clone(options.Drafts)}
-	if err := d.open(ctx, path, options.Setup); err != nil {
-		_ = d.Close()
+	d := &database{readerShare: engine.NewShare(maxReaders), writerShare: engine.NewShare(1)}
+	db := engine.New(d)
+	if err := d.open(ctx, db, path, options); err != nil {
+		_ = db.Close()
 		return nil, fmt.Errorf("opening the SQLite database %q: %w", path, err)
 	}
-	engine.NoteDrafts(options.Drafts)
-	return new(guard.DB(engine.NewHandle(d))), nil
+	options.declared().Note()
+	return new(guard.DB(engine.NewHandle(db))), nil
 }
 
 type database struct {
-	readers, writer *sql.DB
-	drafts          []string
+	readers, writer          *sql.DB
+	readerShare, writerShare *engine.Share
+
+	rules   engine.Rules[string]
+	shadows []string // the tables in which full-text tables keep their data
 }
 
-func (d *database) open(ctx context.Context, path string, setup func(context.Context, *sql.Tx) error) error {
+func (d *database) Share(level power.Level) *engine.Share {
+	if level == power.Read {
+		return d.readerShare
+	}
+	return d.writerShare
+}
+
+func (d *database) open(ctx context.Context, db *engine.Database, path string, options Options) error {
 	if path == "" || path == ":memory:" {
 		return errors.New("name a file; in a test, one in t.TempDir()")
 	}
@@ -71,7 +97,12 @@ func (d *database) open(ctx context.Context, path string, setup func(context.Con
 	// the journal the permissions of the database.
 	query := "modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	name := (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: query}).String()
-	settings, err := d.setUp(ctx, name, setup)
+	if options.Migrate != nil {
+		if err := migrate(ctx, db, name, options.Migrate); err != nil {
+			return err
+		}
+	}
+	settings, err := d.setUp(ctx, name, options)
 	if err != nil {
 		return err
 	}
@@ -102,7 +133,7 @@ func pool(name string, size int, settings string) (*sql.DB, error) {
 		c.Limit(sqlite3.LIMIT_ATTACHED, 0) // ATTACH and VACUUM INTO write files even under query_only
 		c.Limit(sqlite3.LIMIT_LENGTH, maxValue)
 		_, err := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
-		return errors.Join(err, c.BusyTimeout(lockWait), c.Exec("PRAGMA foreign_keys=on;"+settings))
+		return errors.Join(err, fts5.Register(c), c.BusyTimeout(lockWait), c.Exec("PRAGMA foreign_keys=on;"+settings))
 	})
 	if err != nil {
 		return nil, err

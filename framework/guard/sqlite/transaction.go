@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -19,8 +18,13 @@ import (
 // of the rows that REPLACE deletes, so the pre-update hook looks out for those,
 // and for an update that drops a secret.
 type transaction struct {
-	level  power.Level
-	drafts []string
+	db    *database
+	level power.Level
+
+	// These are used only while the connection is held.
+	earlier  int64           // the rows that the connection had changed before
+	updated  map[string]bool // the tables that a statement set out to update
+	readable []string        // for an ad-hoc query, the tables that it may describe
 
 	mu   sync.Mutex // keeps Prepare out while the hooks are off
 	conn *sql.Conn
@@ -29,7 +33,8 @@ type transaction struct {
 	refusal atomic.Pointer[error] // the first; once set, nothing is committed
 }
 
-func (d *database) Begin(ctx context.Context, level power.Level) (engine.Tx, error) {
+// Begin takes any isolation level, since SQLite always gives the strictest.
+func (d *database) Begin(ctx context.Context, level power.Level, _ sql.IsolationLevel) (engine.Tx, error) {
 	pool := d.writer
 	if level == power.Read {
 		pool = d.readers
@@ -43,8 +48,8 @@ func (d *database) Begin(ctx context.Context, level power.Level) (engine.Tx, err
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	t := &transaction{level: level, drafts: d.drafts, conn: conn, tx: tx}
-	if err := errors.Join(raw(conn, restartCounters), t.watch(true)); err != nil {
+	t := &transaction{db: d, level: level, updated: map[string]bool{}, conn: conn, tx: tx}
+	if err := errors.Join(raw(conn, t.restartCounters), t.watch(true)); err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -53,9 +58,10 @@ func (d *database) Begin(ctx context.Context, level power.Level) (engine.Tx, err
 
 // restartCounters keeps last_insert_rowid(), changes() and total_changes() from
 // telling of earlier transactions. A call can leave nothing else on a connection.
-func restartCounters(c *sqlite3.Conn) error {
+func (t *transaction) restartCounters(c *sqlite3.Conn) error {
 	c.SetLastInsertRowID(0)
 	earlier := c.TotalChanges()
+	t.earlier = earlier
 	if earlier == 0 {
 		return nil
 	}
@@ -81,36 +87,15 @@ func (t *transaction) watch(on bool) error {
 			c.PreUpdateHook(nil)
 			return c.SetAuthorizer(nil)
 		}
-		c.PreUpdateHook(func(row sqlite3.PreUpdateData) {
-			if row.Op == sqlite3.AUTH_DELETE {
-				t.note(t.level.Allow(power.Delete))
-			}
-			if row.Op == sqlite3.AUTH_UPDATE && t.level < power.Delete {
-				t.note(keepSecrets(row))
-			}
-		})
-		return c.SetAuthorizer(func(action sqlite3.AuthorizerActionCode, table, _, _, _ string) sqlite3.AuthorizerReturnCode {
-			if err := t.judge(action, table); err != nil {
+		c.PreUpdateHook(func(row sqlite3.PreUpdateData) { t.note(t.judgeRow(row)) })
+		return c.SetAuthorizer(func(action sqlite3.AuthorizerActionCode, name, detail, _, trigger string) sqlite3.AuthorizerReturnCode {
+			if err := t.judge(action, name, detail, trigger); err != nil {
 				t.note(err)
 				return sqlite3.AUTH_DENY
 			}
 			return sqlite3.AUTH_OK
 		})
 	})
-}
-
-func (t *transaction) judge(action sqlite3.AuthorizerActionCode, table string) error {
-	switch action {
-	case sqlite3.AUTH_SELECT, sqlite3.AUTH_READ, sqlite3.AUTH_FUNCTION, sqlite3.AUTH_RECURSIVE:
-		return nil
-	case sqlite3.AUTH_INSERT:
-		return t.level.Allow(power.ToAdd(slices.Contains(t.drafts, table)))
-	case sqlite3.AUTH_UPDATE:
-		return t.level.Allow(power.Write)
-	case sqlite3.AUTH_DELETE:
-		return t.level.Allow(power.Delete)
-	}
-	return engine.ErrStatement
 }
 
 func (t *transaction) note(refusal error) {
@@ -127,7 +112,8 @@ func (t *transaction) Explain(err error) error {
 }
 
 func (t *transaction) Prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if !engine.AboutRows(query, false) { // the driver panics on an empty statement
+	word := engine.FirstWord(query, false)
+	if !engine.AboutRows(word) && word != "pragma" { // the driver panics on an empty statement
 		return nil, engine.ErrStatement
 	}
 	t.mu.Lock()
@@ -137,7 +123,22 @@ func (t *transaction) Prepare(ctx context.Context, query string) (*sql.Stmt, err
 
 func (*transaction) Run(_ context.Context, run func() error) error { return run() }
 
-func (t *transaction) Commit(context.Context) error {
+func (t *transaction) Savepoint(ctx context.Context, statement string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, err := t.tx.ExecContext(ctx, statement)
+	return err
+}
+
+func (t *transaction) Settle(context.Context) (changed bool, err error) {
+	err = raw(t.conn, func(c *sqlite3.Conn) error {
+		changed = c.TotalChanges() != t.earlier
+		return nil
+	})
+	return changed, t.Explain(err)
+}
+
+func (t *transaction) Commit() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if err := t.Explain(t.watch(false)); err != nil {

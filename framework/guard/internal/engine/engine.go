@@ -1,4 +1,5 @@
-// Package engine is what guard.DB needs of a database.
+// Package engine holds a database's transactions to the effect of a call. It is
+// the one path behind guard.DB and its database/sql driver.
 package engine
 
 import (
@@ -6,48 +7,46 @@ import (
 	"database/sql"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/power"
-	"github.com/masugata-dev/masugata/internal/permit"
 )
 
 // An Engine is a database that can hold a transaction to a level.
 type Engine interface {
-	Begin(context.Context, power.Level) (Tx, error)
+	Begin(context.Context, power.Level, sql.IsolationLevel) (Tx, error)
+	// Share returns what divides the connections for a level among callers.
+	Share(power.Level) *Share
 	Close() error
 }
-
-// A Handle is what a guard.DB is made of. Only the guard's own packages can make one.
-type Handle struct{ engine Engine }
-
-// NewHandle returns the handle of e.
-func NewHandle(e Engine) Handle { return Handle{e} }
-
-// Engine returns nil for the zero Handle.
-func (h Handle) Engine() Engine { return h.engine }
 
 // A Tx is a transaction that is held to a level.
 type Tx interface {
 	// Prepare accepts exactly one statement that reads or changes rows.
 	Prepare(ctx context.Context, query string) (*sql.Stmt, error)
+	// PrepareAdHoc accepts a query that names only the given tables. No more
+	// than limit rows will be read.
+	PrepareAdHoc(ctx context.Context, query string, tables []string, limit int) (*sql.Stmt, error)
 	// Run has run execute a statement. It may undo that and call run again.
 	Run(ctx context.Context, run func() error) error
+	// Savepoint runs a statement that makes, releases or returns to a savepoint.
+	Savepoint(ctx context.Context, statement string) error
 	// Explain returns the refusal behind a statement's error, or else the error.
 	Explain(error) error
-	// Commit refuses if the transaction went beyond its level.
-	Commit(context.Context) error
+	// Mistake returns the database's words for an error that a query's own text caused.
+	Mistake(error) (message string, ok bool)
+	// Settle refuses if the transaction went beyond its level. Otherwise it
+	// reports whether there is anything to save.
+	Settle(context.Context) (changed bool, err error)
+	// Commit follows Settle.
+	Commit() error
 	// Close rolls back what was not committed. It may be called more than
 	// once, and while a statement runs.
 	Close()
 }
 
-// ErrStatement refuses a statement that does something other than read or change rows.
-var ErrStatement = &permit.Refusal{
-	Rule:   "sql_statement",
-	Reason: "Only a single SQL statement that reads or changes rows is allowed.",
-}
+// A Handle is what a guard.DB is made of. Only the guard's own packages can make one.
+type Handle struct{ db *Database }
 
-// NoteDrafts lists, among the opt-outs, the tables that a Draft tool may add to.
-func NoteDrafts(tables []string) {
-	for _, table := range tables {
-		permit.NoteOptOut("SQL: a Draft tool inserts into " + table + " unasked")
-	}
-}
+// NewHandle returns the handle of db.
+func NewHandle(db *Database) Handle { return Handle{db} }
+
+// Database returns nil for the zero Handle.
+func (h Handle) Database() *Database { return h.db }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/masugata-dev/masugata/framework"
@@ -21,6 +22,7 @@ import (
 const Schema = `
 CREATE TABLE tickets (id BIGINT PRIMARY KEY, body TEXT, cents BIGINT);
 CREATE TABLE drafts (id BIGINT PRIMARY KEY, body TEXT, ticket BIGINT REFERENCES tickets ON DELETE CASCADE);
+CREATE VIEW subjects AS SELECT id, body FROM tickets;
 INSERT INTO tickets VALUES (1, 'first', 9007199254740995);
 INSERT INTO drafts VALUES (1, 'reply', 1);`
 
@@ -54,6 +56,10 @@ func Run(t *testing.T, open func(*testing.T) *guard.DB) {
 	for name, test := range map[string]func(*testing.T, *guard.DB){
 		"effects": effects, "one statement": oneStatement, "rows": rows, "transactions": transactions,
 		"end of call": endOfCall, "deadline": deadline, "at once": atOnce, "additive": additive,
+		"std effects": stdEffects, "std statements": stdStatements, "std transactions": stdTransactions,
+		"std left open": stdLeftOpen, "std savepoints": stdSavepoints, "std in Transact": stdInTransact,
+		"ad hoc rows": adHocRows, "ad hoc tables": adHocTables, "ad hoc errors": adHocErrors,
+		"explain": explain, "reports changes": reportsChanges,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, open(t)) })
 	}
@@ -244,5 +250,64 @@ func atOnce(t *testing.T, db *guard.DB) {
 	wg.Wait()
 	if got := Contents(t, db); got != Untouched+strings.Repeat("+", 20) {
 		t.Errorf("left %q", got)
+	}
+}
+
+func explain(t *testing.T, db *guard.DB) {
+	calltest.Want(t, exec(calltest.As(t, effect.Read), db, `EXPLAIN SELECT * FROM tickets`), "")
+	_ = exec(calltest.As(t, effect.Read), db, `EXPLAIN ANALYZE DELETE FROM drafts`)
+	_ = exec(calltest.As(t, effect.Write), db, `EXPLAIN ANALYZE DELETE FROM drafts`)
+	if got := Contents(t, db); got != Untouched {
+		t.Errorf("left %q", got)
+	}
+}
+
+// FairShares tests a pool of eight. Ann starts more transactions than that, and ends none until Bob is served.
+func FairShares(t *testing.T, db *guard.DB) {
+	var ann sync.WaitGroup
+	var holding atomic.Int32
+	began, served := make(chan bool, 16), make(chan bool)
+	for range cap(began) {
+		ann.Go(func() {
+			calltest.Want(t, db.Transact(calltest.As(t, effect.Read), func(context.Context) error {
+				holding.Add(1)
+				began <- true
+				<-served
+				return nil
+			}), "")
+		})
+	}
+	for range 4 {
+		<-began
+	}
+	for range 20 {
+		ctx, bob := calltest.Start(t, effect.Read)
+		bob.Caller.Subject = "bob"
+		calltest.Want(t, exec(ctx, db, `SELECT 1`), "")
+	}
+	if n := holding.Load(); n != 4 {
+		t.Errorf("one caller held %d connections", n)
+	}
+	close(served)
+	ann.Wait()
+}
+
+func reportsChanges(t *testing.T, db *guard.DB) {
+	for _, c := range []struct {
+		effect effect.Effect
+		query  string
+		want   int
+	}{
+		{effect.Write, `SELECT * FROM tickets`, 0},
+		{effect.Write, `DELETE FROM drafts`, 0},
+		{effect.Write, change, 1},
+		{effect.Destroy, `SELECT * FROM tickets`, 0},
+		{effect.Destroy, `DELETE FROM drafts`, 1},
+	} {
+		ctx, call := calltest.Start(t, c.effect)
+		_ = exec(ctx, db, c.query)
+		if call.Changes != c.want {
+			t.Errorf("%s from %s reported %d changes", c.query, c.effect, call.Changes)
+		}
 	}
 }
