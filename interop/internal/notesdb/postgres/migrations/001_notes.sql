@@ -1,0 +1,2 @@
+-- +goose Up
+CREATE TABLE notes (id BIGSERIAL PRIMARY KEY, title TEXT NOT NULL UNIQUE);

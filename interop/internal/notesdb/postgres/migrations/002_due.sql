@@ -1,0 +1,4 @@
+-- +goose NO TRANSACTION
+-- +goose Up
+ALTER TABLE notes ADD COLUMN due TIMESTAMPTZ;
+CREATE INDEX CONCURRENTLY notes_due ON notes (due);
