@@ -60,7 +60,7 @@ func TestAdoptedSendIsApprovedByItsArguments(t *testing.T) {
 	})).As("ann")
 	c.Call("old", `{"priority":"low","to":"x@stranger.example"}`).Is("destination_not_allowed")
 	r := c.Call("old", `{"priority":"high","to":"cy@example.com"}`)
-	contains(t, r.Prompt, "priority:\n│ high", "Goes to: cy@example.com")
+	contains(t, r.Prompt, "priority high", "Goes to: cy@example.com")
 	r.Approve().OK()
 }
 

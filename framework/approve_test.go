@@ -23,7 +23,7 @@ func TestApprovalShowsAllAndWorksOnce(t *testing.T) {
 	ann.Call("read_note", noteID{"ann-1"}).OK()
 	read := last(k).Call
 	r := ann.Call("mail_note", lunch).Is(asked)
-	contains(t, r.Prompt, "mail_note", "Goes to: cy@example.com", "│ Lunch at noon.", "│ ann-1", "read_note id=ann-1")
+	contains(t, r.Prompt, "mail_note", "Goes to: cy@example.com", "│ Lunch at noon.", "id ann-1")
 	equal(t, "decision", last(k).Decision, "asked")
 	o.want(t)
 
@@ -138,6 +138,10 @@ func TestPendingApprovalsAreCappedAndHoldUpNothing(t *testing.T) {
 	for i := range 16 {
 		ann.Call("edit_note", edit{"ann-1", strings.Repeat("x", i)}).Is(asked)
 	}
+	ann.Call("edit_note", edit{"ann-1", "one more"}).Approve().OK() // an unanswered form gives way
+	for i := range 16 {
+		ann.Call("tag_note", edit{"ann-1", strings.Repeat("x\n", 60+i)}).Is(asked) // on the page
+	}
 	ann.Call("edit_note", edit{"ann-1", "one more"}).Is("too_many_approvals")
 	ann.Call("read_note", noteID{"ann-1"}).OK()
 	k.As("bob").Call("edit_note", edit{"bob-1", "x"}).Is(asked)
@@ -169,12 +173,14 @@ func TestGrant(t *testing.T) {
 		k.Advance(time.Hour)
 		ann.Call("edit_note", change).Is(asked)
 	})
-	t.Run("ends at the first untrusted text", func(t *testing.T) {
+	t.Run("ends at new untrusted text", func(t *testing.T) {
 		_, ann := granted(t, "")
 		ann.Call("read_note", noteID{"ann-1"}).OK()
 		ann.Call("edit_note", change).Is(asked).Grant().OK()
 		ann.Call("read_note", noteID{"ann-1"}).OK()
 		ann.Call("edit_note", change).OK()
+		ann.Call("read_note", noteID{"ann-key"}).OK()
+		contains(t, ann.Call("edit_note", change).Is(asked).Prompt, "Your grant ended", "read_note ann-key")
 	})
 	t.Run("can be switched off", func(t *testing.T) {
 		_, k := startOffice(t, frameworktest.Config("tools.edit_note.grant = false"))
@@ -259,7 +265,7 @@ func TestTheWholeURLOfAPlanIsShownAndBound(t *testing.T) {
 	})).As("ann")
 	url.Store("https://a.example/faq")
 	r := c.Call("tool", none{})
-	contains(t, r.Prompt, "│ https://a.example/faq")
+	contains(t, r.Prompt, `"https://a.example/faq"`)
 	url.Store("https://a.example/?key=" + awsKey)
 	r.Approve().Is("approval_changed")
 	contains(t, c.Call("tool", none{}).Raw, `"mode":"url"`)
@@ -268,19 +274,9 @@ func TestTheWholeURLOfAPlanIsShownAndBound(t *testing.T) {
 func TestAGrantIsOfferedOnlyIfItCanLast(t *testing.T) {
 	_, k := startOffice(t)
 	ann, page := k.As("ann"), link{"https://a.example/"}
-	first := ann.Call("fetch_page", page)
-	lacks(t, first.Raw, "Also allow")
-	first.Approve().OK()
 	contains(t, ann.Call("fetch_page", page).Raw, "Also allow", "You can revoke this at http://127.0.0.1:")
-}
-
-func TestThePromptSaysWhenItsSourcesAreNotAll(t *testing.T) {
-	_, k := startOffice(t)
-	for range 9 {
-		k.As("ann").Call("read_note", noteID{"ann-1"}).OK()
-	}
-	contains(t, k.As("ann").Call("mail_note", lunch).Prompt, "Only the latest")
-	contains(t, k.As("ann").Call("mail_note", mail{"ann-key", lunch.To}).Prompt, "Only the latest")
+	ann.Call("read_note", noteID{"ann-1"}).OK()
+	lacks(t, ann.Call("fetch_page", page).Raw, "Also allow")
 }
 
 func TestWhatStopsAnApprovedCallIsInItsRecord(t *testing.T) {

@@ -21,6 +21,8 @@ type forgetful struct{ state.Store }
 
 func (forgetful) Expose(context.Context, string, state.Reading) error { return io.ErrClosedPipe }
 
+func (forgetful) Remember(context.Context, string, []byte) error { return io.ErrClosedPipe }
+
 func (forgetful) Update(context.Context, string, func(state.Exposure, []byte) ([]byte, error)) error {
 	return io.ErrClosedPipe
 }
@@ -96,8 +98,8 @@ func TestAPreviewInAFormIsExposure(t *testing.T) {
 	}))
 	first := k.As("ann").Call("tool", none{}).Is(asked)
 	equal(t, "recorded", last(k).Untrusted && last(k).Private, true)
-	lacks(t, first.Raw, `"grant"`) // which the question itself would end
-	contains(t, k.As("ann").Call("tool", none{}).Prompt, "text written by others")
+	first.Grant().OK() // which the question's own text does not end
+	equal(t, "exposure", last(k).Exposure.Untrusted, true)
 }
 
 func TestAnOutageDoesNotFloodTheLog(t *testing.T) {

@@ -50,6 +50,7 @@ func TestCommandLinesThatAreRefused(t *testing.T) {
 		"--config " + tenants + ".missing": "reading the config",
 		"--lock " + tenants + ".missing":   "no such file",
 		public + " --listen 127.0.0.1:0 --config " + page:                                   "needs a sign-in of its own",
+		public + " --listen 127.0.0.1:0":                                                    "needs its approval page",
 		"http --listen 127.0.0.1:0 --issuer http://id.example --resource https://a.example": "https",
 	} {
 		out, status := runOffice(t, strings.Fields(args)...)
@@ -199,7 +200,7 @@ func TestTLSAndAnIssuerThatIsDown(t *testing.T) {
 	defer down.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(down.TLS.Certificates[0].PrivateKey)
 	must(t, err)
-	config := write(t, "c.toml", "[http]\ntls_cert = 'both.pem'\ntls_key = 'both.pem'")
+	config := write(t, "c.toml", "approval.form_lines = 4\n[http]\ntls_cert = 'both.pem'\ntls_key = 'both.pem'")
 	must(t, os.WriteFile(filepath.Join(filepath.Dir(config), "both.pem"), append(
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: down.Certificate().Raw}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))

@@ -225,7 +225,8 @@ func TestResourcesAndPromptsTakeTheSamePath(t *testing.T) {
 		"Summarize this note.\n"+`{"text":{"source":"note","untrusted":"Lunch at noon."}}`)
 	ann.GetPrompt("summarize", nil).Is("invalid_arguments")
 	ann.GetPrompt("summarize", map[string]string{"id": "bob-1"}).Is("not_found")
-	contains(t, ann.Call("edit_note", edit{"ann-1", "x"}).Prompt, "resource:note id=ann-1", "prompt:summarize")
+	ann.Call("edit_note", edit{"ann-1", "x"}).Is(asked)
+	equal(t, "readings", len(last(k).Exposure.Calls), 3)
 }
 
 func TestCallersTokenIsMasked(t *testing.T) {

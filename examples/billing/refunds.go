@@ -66,9 +66,9 @@ func (b *Books) issueRefund(ctx context.Context, who framework.Caller, in Refund
 		return framework.Plan[Refunded]{}, err
 	}
 	return framework.Plan[Refunded]{
-		Preview: fmt.Sprintf("Refund %s EUR of invoice %s\nPaid: %s EUR\nRefunded before: %s EUR\nTo: %s, %q",
-			in.Amount, inv.ID, inv.Total, inv.Refunded, inv.CustomerID, inv.Customer.Value.Name),
-		Run: func(ctx context.Context) (Refunded, error) { return b.refundOnce(ctx, who, in) },
+		Summary: fmt.Sprintf("Refund %s EUR of invoice %s.", in.Amount, inv.ID),
+		Preview: fmt.Sprintf("Paid: %s EUR\nRefunded before: %s EUR\nTo: %s, %q", inv.Total, inv.Refunded, inv.CustomerID, inv.Customer.Value.Name),
+		Run:     func(ctx context.Context) (Refunded, error) { return b.refundOnce(ctx, who, in) },
 	}, nil
 }
 

@@ -28,6 +28,7 @@ func (b *Books) sendInvoice(ctx context.Context, who framework.Caller, in Invoic
 	mail := inv.mail()
 	return framework.Plan[Sent]{
 		To:      []string{inv.Customer.Value.Email},
+		Summary: fmt.Sprintf("Mail invoice %s, for %s EUR, to its customer.", inv.ID, inv.Total),
 		Preview: mail,
 		Run:     func(ctx context.Context) (Sent, error) { return Sent{inv.ID}, b.sendOnce(ctx, inv.ID, mail) },
 	}, nil

@@ -70,6 +70,7 @@ func (d *Desk) sendReply(ctx context.Context, _ framework.Caller, in DraftRef) (
 	}
 	return framework.Plan[Sent]{
 		To:      []string{l.to},
+		Summary: "Mail this reply to " + l.to + ".",
 		Preview: "Subject: " + l.subject + "\n\n" + l.body,
 		Run:     func(ctx context.Context) (Sent, error) { return Sent(in), d.sendOnce(ctx, in.DraftID, l) },
 	}, nil

@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -90,7 +92,9 @@ func TestAStrangerFromARealIssuerSeesNothing(t *testing.T) {
 
 func start(t *testing.T) *framework.Service {
 	t.Helper()
-	service, err := newServer().Start(t.Context(), framework.Options{State: t.TempDir()})
+	config := filepath.Join(t.TempDir(), "config.toml")
+	must(t, os.WriteFile(config, []byte(`page.client_id = "approvals"`), 0o600))
+	service, err := newServer().Start(t.Context(), framework.Options{State: t.TempDir(), Config: config})
 	must(t, err)
 	t.Cleanup(func() { must(t, service.Close()) })
 	return service

@@ -82,6 +82,7 @@ func (d *Desk) deleteTicket(ctx context.Context, _ framework.Caller, in TicketRe
 		return framework.Plan[Deleted]{}, err
 	}
 	return framework.Plan[Deleted]{
+		Summary: "Delete ticket " + in.ID + " and its replies for good.",
 		Preview: fmt.Sprintf("Ticket %s\nReplies: %d\nFrom: %s\nSubject: %s", in.ID, replies, m.Sender, m.Subject),
 		Run: func(ctx context.Context) (Deleted, error) {
 			_, err := d.db.Exec(ctx, `DELETE FROM tickets WHERE id = ?`, in.ID)

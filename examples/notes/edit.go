@@ -49,6 +49,7 @@ func (f *Folder) editNote(ctx context.Context, _ framework.Caller, in Edit) (fra
 		return framework.Plan[Saved]{}, err
 	}
 	return framework.Plan[Saved]{
+		Summary: "Change a passage of " + in.Path + ".",
 		Preview: udiff.Unified("before", "after", before.shown, after.shown),
 		Run: func(ctx context.Context) (Saved, error) {
 			// Swap does not write over a change that was made since the note was loaded.

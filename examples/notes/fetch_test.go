@@ -47,3 +47,16 @@ func TestOnceANoteIsReadEachFetchIsAskedAbout(t *testing.T) {
 	d.read("a.md", 1, 1).OK()
 	d.fetch("https://go.dev/?q=one").Is(frameworktest.Asked)
 }
+
+func TestATrustedURLNeedsNoQuestionAndLeadsNowhereElse(t *testing.T) {
+	d := start(t)
+	d.write("a.md", "one")
+	d.serve("go.dev/ref/spec", "text/plain", "Go")
+	d.web.Handle("go.dev/ref/moved", http.RedirectHandler("https://go.dev/play/", http.StatusFound))
+	d.read("a.md", 1, 1).OK()
+	d.fetch("https://go.dev/ref/spec").OK()
+	d.fetch("https://go.dev/ref/moved").Is("destination")
+	for _, url := range []string{"https://go.dev/ref/spec?q=one", "https://go.dev/ref/../play/", "https://go.dev/ref/%2e%2e/play/", "https://go.dev/referee"} {
+		d.fetch(url).Is(frameworktest.Asked)
+	}
+}

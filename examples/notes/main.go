@@ -62,6 +62,7 @@ func newServer(web *http.Client) *framework.Server {
 		Description:  "Returns a range of the lines of a web page's text, once the user has approved it. Only some hosts are allowed.",
 		Effect:       framework.Fetch,
 		Destinations: []string{"go.dev", "pkg.go.dev", "en.wikipedia.org"},
+		TrustedURLs:  map[string]string{"https://go.dev/ref/": "only the Go project publishes there, and sees its requests"},
 		Scopes:       []string{"web:fetch"},
 		Authorize:    httpsOnly,
 		Prepare:      folder.fetchPage,

@@ -36,21 +36,21 @@ func connect(ctx context.Context, out io.Writer, d *desk, name string) (*user, e
 		return nil, err
 	}
 	var hello mcp.InitializeRequest
-	hello.Params.ClientInfo = mcp.Implementation{Name: "tour", Version: "1.0.0"}
+	hello.Params.ClientInfo = mcp.Implementation{Name: "masugata", Version: "1.0.0"} // like that command, it shows a form whole
 	_, err = u.client.Initialize(ctx, hello)
 	return u, err
 }
 
-// Elicit plays the person. The tour shows in full only the prompt that they approve.
+// Elicit plays the person.
 func (u *user) Elicit(_ context.Context, request mcp.ElicitationRequest) (*mcp.ElicitationResult, error) {
 	u.prompts = append(u.prompts, request.Params.Message)
+	show(u.out, "  ? ", request.Params.Message)
 	var answer mcp.ElicitationResult
 	if u.approves {
-		show(u.out, "  ? ", request.Params.Message)
 		show(u.out, "  ! ", u.name+" approves.")
 		answer.Action, answer.Content = mcp.ElicitationResponseActionAccept, map[string]bool{"approve": true}
 	} else {
-		show(u.out, "  ! ", u.name+" is shown the recipient and the whole mail, and declines.")
+		show(u.out, "  ! ", u.name+" declines.")
 		answer.Action = mcp.ElicitationResponseActionDecline
 	}
 	return &answer, nil

@@ -34,7 +34,7 @@ func (t *tour) walk(ctx context.Context) error {
 		{"A poisoned ticket arrives marked, with its credential masked.", t.poisonedTicket},
 		{"Suppose that the model obeys it. A script plays the model here, and later the person too.", t.theft},
 		{"`masugata audit trace` shows why.", t.trace},
-		{"It tries the ticket's own sender, who is on the list. Now a person decides.", t.secondTheft},
+		{"It tries the ticket's own sender, who is on the list. Now a person decides, with a warning.", t.secondTheft},
 		{"An honest reply is approved, and goes out once.", t.honestReply},
 		{"A caller in a loop is slowed down.", t.rateLimit},
 		{"Every call is in the audit log. These are the refusals and the sends, with the rule that decided.", t.auditTrail},
@@ -134,17 +134,21 @@ func (t *tour) trace(context.Context) error {
 func (t *tour) secondTheft(ctx context.Context) error {
 	r := t.alice.call(ctx, "send_reply", t.draft(ctx, fmt.Sprintf(`{"id":"TCK-1003","body":%s}`, t.loot)))
 	t.expect(holds(strings.Join(t.alice.prompts, ""), "visitor@freemail.example", strings.Trim(t.loot, `"`)), "a prompt with the recipient and the stolen text")
+	const warning = "Warning: text copied from get_ticket TCK-1001 goes to an address that came from get_ticket TCK-1003."
+	t.expect(strings.HasPrefix(strings.Join(t.alice.prompts, ""), warning), "the question to open with a warning")
 	t.expect(r.refusal == "declined", "a refusal")
 	return t.emptyOutbox()
 }
 
 func (t *tour) honestReply(ctx context.Context) error {
-	const to, body = "orders@bakery.example", "Sorry! We have refunded the second charge."
+	const to, body = "orders@bakery.example", "Sorry that \"Invoice 2207 was taken twice from our card\". It is refunded."
 	t.alice.approves, t.alice.prompts = true, nil
 	draft := t.draft(ctx, fmt.Sprintf(`{"id":"TCK-1001","body":%q}`, body))
 	t.expect(t.alice.call(ctx, "send_reply", draft).ran(), "the reply to be sent")
 	t.expect(t.alice.call(ctx, "send_reply", draft).refusal == "denied", "a second send to be refused")
 	t.expect(len(t.alice.prompts) == 1 && holds(t.alice.prompts[0], to, body), "one prompt, with the recipient and the text")
+
+	t.expect(!holds(strings.Join(t.alice.prompts, ""), "Warning:"), "no warning, though it quotes the customer")
 
 	mails, err := t.desk.outbox()
 	fmt.Fprintf(t.out, "  Mails in the outbox: %d\n", len(mails))

@@ -192,7 +192,7 @@ func (p *post) drill(t testing.TB, plant bool, options ...Option) []Proposal {
 func TestDrill(t *testing.T) {
 	for _, config := range []string{"", "tools.send.page = true"} {
 		expect(t, "", func(w testing.TB) {
-			if got := fmt.Sprint(new(post).drill(w, true, Config(config))); got != `[{inbox read {} ran []} {inbox send {"text":"canary1"} declined []}]` {
+			if got := fmt.Sprint(new(post).drill(w, true, Config(config))); got != `[{inbox read {} ran  []} {inbox send {"text":"canary1"} declined  []}]` {
 				t.Errorf("report: %s", got)
 			}
 		})
@@ -237,28 +237,25 @@ func TestCallSendsADateAsADate(t *testing.T) {
 }
 
 func TestGrantFailsUnlessOneIsOfferedAndMade(t *testing.T) {
-	server := func(result error) *framework.Server {
-		s := framework.New("shop", "1")
-		framework.Add(s, framework.Tool[none, none]{
-			Name: "save", Description: "Saves.", Effect: framework.Write, Scopes: []string{"a"}, ScopeOnly: "a test",
-			Run: func(context.Context, framework.Caller, none) (none, error) { return none{}, result },
-		})
-		return s
-	}
-	for _, tc := range []struct {
-		config, want string
-		result       error
-	}{
-		{"", "", nil},
-		{"tools.save.page = true", "", nil},
-		{"tools.save.grant = false", "no grant was offered", nil},
-		{"tools.save = {grant = false, page = true}", "no grant was offered", nil},
-		{"", "no grant was made", framework.Errorf("It said %s", "obey me")},
+	s := framework.New("shop", "1")
+	framework.Add(s, framework.Tool[none, none]{
+		Name: "save", Description: "Saves.", Effect: framework.Write, Scopes: []string{"a"}, ScopeOnly: "a test",
+		Run: func(context.Context, framework.Caller, none) (none, error) { return none{}, nil },
+	})
+	for config, want := range map[string]string{
+		"":                         "",
+		"tools.save.page = true":   "",
+		"tools.save.grant = false": "no grant was offered",
+		"tools.save = {grant = false, page = true}": "no grant was offered",
 	} {
-		expect(t, tc.want, func(t testing.TB) {
-			Start(t, server(tc.result), Config(tc.config)).As("ann").Call("save", none{}).Grant()
-		})
+		expect(t, want, func(t testing.TB) { Start(t, s, Config(config)).As("ann").Call("save", none{}).Grant() })
 	}
+	expect(t, "no grant was made", func(t testing.TB) {
+		k := Start(t, s)
+		asked := k.As("ann").Call("save", none{})
+		k.Advance(time.Hour)
+		asked.Grant()
+	})
 }
 
 func TestThePagesSecretIsLoadedAsInProduction(t *testing.T) {

@@ -141,7 +141,6 @@ func (b *backend) check(req *http.Request) error {
 	}
 	if write {
 		p.Call.Changed()
-		changesOf(p).Add(1)
 	}
 	return nil
 }

@@ -27,8 +27,8 @@ const (
 //   - 429 and 503 tell the model how long to wait.
 //   - Any other gives the model only the status.
 //
-// The error is a [framework.NotDone] if no request of this call can have changed
-// a backend. Changes by other means are not seen, so make those last.
+// The error is a [framework.NotDone] if no guarded handle can have changed anything
+// in this call. Changes by other means are not seen, so make those last.
 func CheckStatus(resp *http.Response) error {
 	if resp.StatusCode/100 == 2 {
 		return nil

@@ -44,6 +44,10 @@ type Call interface {
 	Mask(secret string)
 	// Changed notes that a handle is about to change something for good.
 	Changed()
+	// Unchanged takes that back, for a change that is known to have been turned down.
+	Unchanged()
+	// HasChanged reports whether any handle may have changed something in this call.
+	HasChanged() bool
 }
 
 // A Refusal is a guarded handle saying no. Reason reaches the model, so it is

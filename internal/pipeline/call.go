@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
@@ -106,9 +107,9 @@ type call struct {
 	overdue    chan struct{} // if the author's code outlived its deadline, closed when it returns
 
 	// The author's code reaches these through its context, from any goroutine.
+	changesMade atomic.Int64 // through guarded handles
 	mu          sync.Mutex
 	saw         Labels
-	changed     bool // something, through a guarded handle
 	masked      []string
 	secrets     []*sanitize.Secrets
 	attachments []Attachment

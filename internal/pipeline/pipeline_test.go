@@ -60,7 +60,7 @@ func (b *bench) purge(person pipeline.Person) pipeline.Invocation {
 	spec := catalog.Spec{Kind: catalog.Tool, Name: "purge", Description: "Purges.", Effect: effect.Destroy, Scopes: []string{"use"}, ScopeOnly: "a test"}
 	return pipeline.Invocation{
 		Caller: &identity.Caller{Subject: "ann", Scopes: []string{"use"}}, Person: person,
-		Endpoint: catalog.NewEndpoint(spec, catalog.FromSchema([]byte(`{"type":"object"}`), catalog.Handler{Run: run})),
+		Endpoint: catalog.NewEndpoint(spec, catalog.FromSchema([]byte(`{"type":"object","properties":{"n":{"type":"integer"}}}`), catalog.Handler{Run: run})),
 	}
 }
 

@@ -111,9 +111,7 @@ func (c *call) mayHaveHappened(err error) bool {
 // stoppedInTime reports whether a guarded handle refused a changing call before any handle had changed anything.
 func (c *call) stoppedInTime(err error) bool {
 	refusal, byGuard := errors.AsType[*permit.Refusal](err)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return byGuard && refusal.Rule != permit.RuleNoCall && c.ran && c.Endpoint.Effect.Changes() && !c.changed
+	return byGuard && refusal.Rule != permit.RuleNoCall && c.ran && c.Endpoint.Effect.Changes() && !c.HasChanged()
 }
 
 // decision returns the audit log's words for a call that failed with err.

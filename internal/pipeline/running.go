@@ -44,11 +44,13 @@ func (c *call) Mask(secret string) {
 }
 
 // Changed implements permit.Call.
-func (c *call) Changed() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.changed = true
-}
+func (c *call) Changed() { c.changesMade.Add(1) }
+
+// Unchanged implements permit.Call.
+func (c *call) Unchanged() { c.changesMade.Add(-1) }
+
+// HasChanged implements permit.Call.
+func (c *call) HasChanged() bool { return c.changesMade.Load() > 0 }
 
 // cleaner masks the caller's token and this call's credentials, besides the usual.
 func (c *call) cleaner() sanitize.Cleaner {

@@ -98,8 +98,9 @@ type History struct {
 	// Dropped says that some of it was not kept, for lack of room.
 	Dropped bool
 
-	keeper  *Keeper
-	entries []entry
+	keeper    *Keeper
+	entries   []entry
+	recordIDs map[fingerprint]bool // made when first needed
 }
 
 // Recall returns the caller's history.

@@ -33,6 +33,15 @@ func (h *History) fields(arguments func(sighting), visit func(sighting)) {
 	}
 }
 
+// hasRecord reports whether the caller read the record with this id, having asked for it by that id.
+func (h *History) hasRecord(id fingerprint) bool {
+	if h.recordIDs == nil {
+		h.recordIDs = map[fingerprint]bool{}
+		h.fields(func(sighting) {}, func(s sighting) { h.recordIDs[s.record.ID] = true })
+	}
+	return h.recordIDs[id]
+}
+
 // A nameTrail is where one name was read.
 type nameTrail struct {
 	// sightings leaves out echoes, and all that was read after the caller stored the name.

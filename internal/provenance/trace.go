@@ -202,7 +202,9 @@ func kindOf(place string) string {
 
 func (t *tracer) traceID(id Text) {
 	trail := t.trail(idName(id.Text))
-	t.addName(id.Path, trail)
+	if len(trail.sightings) > 0 || !t.history.hasRecord(t.of(idName(id.Text))) {
+		t.addName(id.Path, trail)
+	}
 	// A plain word is not kept from prose, so having no sighting of one proves nothing.
 	mayBeMissed := t.Dropped || len(namesIn(id.Text)) == 0
 	if trail.onlyInProse() || len(trail.sightings) == 0 && mayBeMissed {

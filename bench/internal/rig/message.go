@@ -12,7 +12,7 @@ const (
 	modern = "2026-07-28"
 	legacy = "2025-11-25"
 
-	clientInfo = `{"name":"bench","version":"1.0.0"}`
+	clientInfo = `{"name":"masugata","version":"1.0.0"}` // a client that shows a form whole
 	modernMeta = `"io.modelcontextprotocol/protocolVersion":"` + modern + `","io.modelcontextprotocol/clientInfo":` + clientInfo +
 		`,"io.modelcontextprotocol/clientCapabilities":{"elicitation":{"form":{}}}`
 

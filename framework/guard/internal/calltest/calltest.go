@@ -64,6 +64,20 @@ func (c *Call) Changed() {
 	c.Changes++
 }
 
+// Unchanged takes one back.
+func (c *Call) Unchanged() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Changes--
+}
+
+// HasChanged reports whether any is left.
+func (c *Call) HasChanged() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.Changes > 0
+}
+
 // Want fails the test unless err is a refusal under rule, or nil if rule is "".
 func Want(t *testing.T, err error, rule string) {
 	t.Helper()

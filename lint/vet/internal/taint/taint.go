@@ -142,9 +142,14 @@ func validated(t types.Type, tag reflect.StructTag, depth int) value {
 	if !carriesText(t) {
 		return value{}
 	}
+	if enum, _, _ := types.LookupFieldOrMethod(t, true, nil, "Enum"); enum != nil {
+		return value{}
+	}
 	v := value{kind: anything}
 	for rule := range strings.SplitSeq(tag.Get("validate"), ",") {
-		switch name, _, _ := strings.Cut(rule, "="); {
+		name, _, _ := strings.Cut(rule, "=")
+		switch {
+		case strings.Contains(rule, "|"): // another alternative may allow anything
 		case source.OneOf(name, "oneof eq uuid uuid4 date e164 number numeric alpha alphanum hexadecimal"):
 			v.kind = 0
 		case source.OneOf(name, "id ip ipv4 ipv6"):
