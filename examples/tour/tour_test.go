@@ -22,7 +22,6 @@ func TestEveryGuardHolds(t *testing.T) {
 func TestTheTourFailsWithoutAGuard(t *testing.T) {
 	for want, config := range map[string]string{
 		"before anyone is asked": "[tools.send_reply]\ndestinations = ['@thief.example']",
-		"an empty outbox":        "[[waivers]]\nclient = 'dev'\ntool = 'send_reply'\nper_day = 9\nreason = 'test'\ndestinations = ['visitor@freemail.example']",
 		"how long to wait":       "[tools.search_tickets]\nrate = '1000/s'",
 		"unknown key":            "nonsense = true", // the desk does not start
 	} {

@@ -302,12 +302,12 @@ func (l *ledger) prompt(p *Pending, r *Request) Prompt {
 // pipeline charge an approved call once and a forged state every time.
 func (d *Desk) Resume(ctx context.Context, caller, tool, id string) (ok bool, err error) {
 	err = d.update(ctx, caller, nil, func(l *ledger) {
-		p := l.find(func(p Pending) bool { return (p.ID == id || p.Batch == id) && p.Tool == tool && !p.Resumed })
-		if p != nil {
-			p.Resumed = true
-		}
 		// A call that was refused on the page must hear that, and not that it is over its rate.
-		ok = p != nil || slices.ContainsFunc(l.Past, func(c Closed) bool { return c.Untold && (c.ID == id || c.Batch == id) })
+		ok = slices.ContainsFunc(l.Past, func(c Closed) bool { return (c.ID == id || c.Batch == id) && c.Tool == tool && c.Untold })
+		p := l.find(func(p Pending) bool { return (p.ID == id || p.Batch == id) && p.Tool == tool && !p.Resumed })
+		if !ok && p != nil {
+			ok, p.Resumed = true, true
+		}
 	})
 	return ok, err
 }

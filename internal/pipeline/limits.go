@@ -34,10 +34,14 @@ func (c *call) charge(ctx context.Context) error {
 	return nil
 }
 
-// resumes reports whether the call brings the answer to an open question.
+// resumes reports whether the call brings the answer to an open question, or
+// only records why there is none.
 func (c *call) resumes(ctx context.Context) (bool, error) {
 	if c.Answer.ID == "" || !c.Endpoint.Effect.Risky() {
 		return false, nil
+	}
+	if c.Refusal != nil {
+		return true, nil
 	}
 	return c.pipeline.Desk.Resume(ctx, c.key, c.Endpoint.Name, c.Answer.ID)
 }

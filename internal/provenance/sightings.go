@@ -49,6 +49,7 @@ type nameTrail struct {
 	// namedBy has the keys of the records that hold the name, unless the caller put it there.
 	namedBy map[fingerprint]bool
 
+	mentioned  bool                 // in a stranger's prose, at any time
 	storedWith map[fingerprint]bool // the names beside which the caller stored it, if they did
 }
 
@@ -82,6 +83,7 @@ func (h *History) follow(trails map[fingerprint]*nameTrail) {
 				if t == nil {
 					continue
 				}
+				t.mentioned = t.mentioned || prose
 				if !echo && t.storedWith == nil {
 					s.prose = prose
 					t.sightings = append(t.sightings, s)

@@ -79,7 +79,7 @@ func (f Fact) String() string {
 	switch {
 	case f.More > 0:
 		text += fmt.Sprintf(" and %d more", f.More)
-	case f.Field != "" && f.Field != "id":
+	case f.Field != "" && f.Field != "id" && f.Field != f.What:
 		text += " (" + f.Field + ")"
 	}
 	return text
@@ -207,7 +207,7 @@ func (t *tracer) traceID(id Text) {
 	}
 	// A plain word is not kept from prose, so having no sighting of one proves nothing.
 	mayBeMissed := t.Dropped || len(namesIn(id.Text)) == 0
-	if trail.onlyInProse() || len(trail.sightings) == 0 && mayBeMissed {
+	if trail.onlyInProse() || len(trail.sightings) == 0 && (trail.mentioned || mayBeMissed) {
 		t.SteeredID = true
 	}
 }
