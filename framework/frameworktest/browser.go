@@ -77,16 +77,17 @@ func textOf(root *html.Node) string {
 	return text.String()
 }
 
-// press presses the button with this value on the page at address.
+// press gives the answer value on the page at address: by its button, or in each row of a batch.
 func (c *Client) press(address, value string) error {
 	t, err := c.visit(address)
 	if err != nil {
 		return err
 	}
-	return t.submit(func(n *html.Node) bool { return n.Data == "button" && attr(n, "value") == value }, value)
+	return t.submit(func(n *html.Node) bool { return attr(n, "value") == value }, value)
 }
 
-// submit posts the form around the control that is picked, with that control set to value.
+// submit posts the page's own form, with the controls that are picked set to value.
+// Forms about other requests post to other paths.
 func (t *tab) submit(pick func(*html.Node) bool, value string) error {
 	for form := range t.doc.Descendants() {
 		if form.Type != html.ElementNode || form.Data != "form" {
@@ -101,7 +102,7 @@ func (t *tab) submit(pick func(*html.Node) bool, value string) error {
 				values.Set(attr(n, "name"), attr(n, "value"))
 			}
 		}
-		if action, err := t.url.Parse(attr(form, "action")); picked && err == nil {
+		if action, err := t.url.Parse(attr(form, "action")); picked && err == nil && action.Path == t.url.Path {
 			return t.load(t.browser.PostForm(action.String(), values))
 		}
 	}

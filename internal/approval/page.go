@@ -35,6 +35,7 @@ func (d *Desk) dropPrompt(ctx context.Context, caller, id string) {
 type Overview struct {
 	Waiting  []Pending // on the page
 	Approved []Pending // and not yet run, so they can be withdrawn
+	InClient []Pending // in a form, which only the client can answer
 	Grants   []Grant
 	Past     []Closed
 	Ended    []EndedGrant
@@ -57,10 +58,13 @@ func (d *Desk) List(ctx context.Context, caller string) (o Overview, err error) 
 			if p.Offer != nil && l.whyEnded(p.Offer.from(l.now)) != "" {
 				p.Offer = nil
 			}
-			if p.waiting() {
+			switch {
+			case p.waiting():
 				o.Waiting = append(o.Waiting, p)
-			} else if p.approved() {
+			case p.approved():
 				o.Approved = append(o.Approved, p)
+			default:
+				o.InClient = append(o.InClient, p)
 			}
 		}
 	})

@@ -20,6 +20,7 @@ import (
 const (
 	loginTimeout = 10 * time.Minute
 	maxReturnTo  = 1024 // keeps the cookie within what browsers store
+	maxAttempts  = 8    // in one browser, whose every request carries their cookies
 	maxExchanges = 16   // strangers can start these, so the issuer gets only a few at once
 )
 
@@ -74,8 +75,8 @@ func NewLogin(v *Verifier, c LoginConfig) (*Login, error) {
 }
 
 // Start answers r with a redirect to the issuer, or with an error page.
-// returnTo must be a path on this server; Finish gives it back. A browser has
-// one sign-in at a time: a second replaces the first.
+// returnTo must be a path on this server; Finish gives it back. Each sign-in
+// has its own cookie, so several tabs can be at the issuer at once.
 func (l *Login) Start(w http.ResponseWriter, r *http.Request, returnTo string) {
 	l.start(w, r, returnTo)
 }
@@ -100,9 +101,23 @@ func (l *Login) start(w http.ResponseWriter, r *http.Request, returnTo string, p
 		http.Error(w, "Sign-in is unavailable. Try again shortly.", http.StatusServiceUnavailable)
 		return
 	}
-	http.SetCookie(w, l.cookie(l.box.Seal(plain, state, l.config.RedirectURL), int(loginTimeout.Seconds())))
+	http.SetCookie(w, l.cookie(state, l.box.Seal(plain, state, l.config.RedirectURL), int(loginTimeout.Seconds())))
+	l.dropOldAttempts(w, r)
 	params = append(params, oauth2.S256ChallengeOption(a.Verifier), oauth2.SetAuthURLParam("nonce", a.Nonce))
 	http.Redirect(w, r, client.AuthCodeURL(state, params...), http.StatusSeeOther)
+}
+
+// dropOldAttempts leaves room for one more. Browsers send their oldest cookies first.
+func (l *Login) dropOldAttempts(w http.ResponseWriter, r *http.Request) {
+	var states []string
+	for _, c := range r.Cookies() {
+		if state, ours := strings.CutPrefix(c.Name, l.cookieName("")); ours {
+			states = append(states, state)
+		}
+	}
+	for _, state := range states[:max(0, len(states)+1-maxAttempts)] {
+		http.SetCookie(w, l.cookie(state, "", -1))
+	}
 }
 
 // Finish handles the browser's return from the issuer. It clears its cookie
@@ -112,7 +127,7 @@ func (l *Login) Finish(w http.ResponseWriter, r *http.Request) (who identity.Vis
 	if err != nil {
 		return identity.Visitor{}, "", l.verifier.hints.report(err) // a forged link must not end a real sign-in
 	}
-	http.SetCookie(w, l.cookie("", -1))
+	http.SetCookie(w, l.cookie(r.URL.Query().Get("state"), "", -1))
 	token, err := l.exchange(r, a)
 	if err == nil {
 		who, err = l.visitor(r.Context(), token, a)
@@ -126,8 +141,9 @@ func (l *Login) Finish(w http.ResponseWriter, r *http.Request) (who identity.Vis
 // resume opens the cookie, which works only with the state that Start sent.
 func (l *Login) resume(r *http.Request) (attempt, error) {
 	var a attempt
-	if cookie, err := r.Cookie(l.cookie("", 0).Name); err == nil {
-		plain, err := l.box.Open(cookie.Value, r.URL.Query().Get("state"), l.config.RedirectURL)
+	state := r.URL.Query().Get("state")
+	if cookie, err := r.Cookie(l.cookieName(state)); err == nil {
+		plain, err := l.box.Open(cookie.Value, state, l.config.RedirectURL)
 		if err == nil && json.Unmarshal(plain, &a) == nil && l.verifier.now().Before(a.Expires) {
 			return a, nil
 		}
@@ -224,13 +240,17 @@ func (l *Login) client(ctx context.Context) (*oauth2.Config, error) {
 	return c, nil
 }
 
-func (l *Login) cookie(value string, maxAge int) *http.Cookie {
-	name := "masugata-login"
+func (l *Login) cookieName(state string) string {
+	name := "masugata-login-" + state
 	if l.secure {
-		name = "__Host-" + name // a sibling host cannot plant one
+		return "__Host-" + name // a sibling host cannot plant one
 	}
+	return name
+}
+
+func (l *Login) cookie(state, value string, maxAge int) *http.Cookie {
 	// Lax, since the browser comes back from the issuer's site.
-	return &http.Cookie{Name: name, Value: value, Path: "/", MaxAge: maxAge, Secure: l.secure, HttpOnly: true, SameSite: http.SameSiteLaxMode}
+	return &http.Cookie{Name: l.cookieName(state), Value: value, Path: "/", MaxAge: maxAge, Secure: l.secure, HttpOnly: true, SameSite: http.SameSiteLaxMode}
 }
 
 // localPath reports whether a redirect to s stays on this server. Browsers read

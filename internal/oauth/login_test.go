@@ -2,6 +2,7 @@ package oauth_test
 
 import (
 	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
 	"strings"
@@ -192,6 +193,26 @@ func TestLoginLimits(t *testing.T) {
 		} {
 			_, err := oauth.NewLogin(v, c)
 			wantErr(t, err, want)
+		}
+	})
+}
+
+func TestABrowserKeepsOnlyItsLatestSignIns(t *testing.T) {
+	run(t, "many tabs", func(t *testing.T, m *mock) {
+		l, jar := must(oauth.NewLogin(m.verifier(t, identity.Policy{}), pageClient)), must(cookiejar.New(nil))
+		page, started := must(url.Parse(pageClient.RedirectURL)), []string{}
+		for range 20 {
+			w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)
+			for _, c := range jar.Cookies(page) {
+				r.AddCookie(c)
+			}
+			l.Start(w, r, "/")
+			cookies := w.Result().Cookies()
+			jar.SetCookies(page, cookies)
+			started = append(started, cookies[0].Name)
+		}
+		if kept := jar.Cookies(page); len(kept) != 8 || kept[0].Name != started[12] {
+			t.Errorf("the browser keeps %d, from %s", len(kept), kept[0].Name)
 		}
 	})
 }

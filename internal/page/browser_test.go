@@ -8,11 +8,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/effect"
-	"github.com/masugata-dev/masugata/internal/state"
+	"github.com/masugata-dev/masugata/internal/provenance"
 )
 
 // neighbor serves markup from another port, with the cookies that it was sent.
@@ -29,7 +28,7 @@ func TestInChromium(t *testing.T) {
 	for _, step := range []struct {
 		name string
 		run  func(*testing.T, *chromium)
-	}{{"stdio", browseLocal}, {"awkward text", browseAwkwardText}, {"http", browseRemote}} {
+	}{{"stdio", browseLocal}, {"awkward text", browseAwkwardText}, {"http", browseRemote}, {"states", browseStates}, {"table", browseTable}, {"layout", browseLayouts}} {
 		t.Run(step.name, func(t *testing.T) {
 			b.t = t
 			step.run(t, b)
@@ -39,13 +38,8 @@ func TestInChromium(t *testing.T) {
 
 func browseRemote(t *testing.T, b *chromium) {
 	c := newCluster(t)
-	check(t, c.store.Expose(t.Context(), c.ann.Key(), state.Reading{Time: c.Desk.Now(), Tool: "get_ticket", Untrusted: true, Private: true}))
-	c.wait(2 * time.Minute)
 	link := c.offer(sendReply())
-	b.open(link, "Development sign-in")
-	b.eval(`document.querySelector("input").value = "ann"`)
-	b.click("button", "Hello Dana")
-	b.shoot("approval")
+	b.signIn(link, "Hello Dana")
 
 	// Another site has the link, and even the form's token. From another port
 	// of our own host, the browser sends the session's cookie too.
@@ -63,22 +57,106 @@ func browseRemote(t *testing.T, b *chromium) {
 	c.wantRule(sendReply(), approval.RulePage)
 
 	b.open(link, "Hello Dana")
-	b.click("[value=approved]", "may run, once")
+	b.click("[value=approved]", "has not run yet")
 	c.wantRule(sendReply(), approval.RuleApproved)
+	b.click("footer button", "You are signed out")
+	b.open(link, "Development sign-in")
+}
 
-	edit := approval.Action{Client: "desktop-agent", Tool: "edit_article", Effect: effect.Write, Preview: []byte(diff),
-		Args: []approval.Arg{{Path: "name", Text: "refunds.md"}, {Path: "revision", Text: "12", Literal: true}}}
-	c.offer(sendReply())
-	b.open(c.offer(edit), "five days")
-	b.shoot("diff")
-	b.click("[value=granted]", "with a grant")
-	b.shoot("index")
-	b.click("[value=revoked]", "has ended")
-	b.click("a.button", "Hello Dana")
-	b.click("[value=declined]", "will not run")
-	c.wantRule(sendReply(), approval.RuleDeclined)
-	if o, err := c.Desk.List(t.Context(), c.ann.Key()); err != nil || len(o.Grants) > 0 {
-		t.Errorf("grants = %v, %v", o.Grants, err)
+func (c *chromium) signIn(link, text string) {
+	c.t.Helper()
+	c.open(link, "Development sign-in")
+	c.eval(`document.querySelector("input").value = "ann"`)
+	c.click("button", text)
+}
+
+// browseStates goes to another replica with each request.
+func browseStates(t *testing.T, b *chromium) {
+	c := newCluster(t)
+	b.signIn(c.offer(sendReply()), "Hello Dana")
+	b.click("[value=approved]", "has not run yet")
+	b.look("approved")
+	b.click("[value=declined]", "You took back your approval")
+	b.reload("You took back your approval")
+	b.back("You took back your approval")
+
+	b.open(c.offer(setStatus("open")), "Approve once")
+	b.eval(`(button => { button.click(); setTimeout(() => button.click()) })(document.querySelector("[value=granted]"))`)
+	b.await("with a grant")
+	c.Desk.Finish(t.Context(), c.ann.Key(), c.call(setStatus("open")).ID, approval.Ran)
+	b.click("[value=declined]", "Your no came too late")
+	b.await("The call has run")
+	b.look("too-late")
+	b.click("[value=revoked]", "you revoked it")
+
+	b.open(c.offer(setStatus("closed")), "Approve once")
+	c.wait(c.Desk.Expires)
+	b.click("[value=approved]", "Nobody decided in time")
+	b.open(c.url+Path+c.Desk.NewID(c.ann.Key()), "no longer on record")
+}
+
+func browseTable(t *testing.T, b *chromium) {
+	c := newCluster(t)
+	for i, status := range []string{"pending", "closed", "open"} {
+		r, id := approval.Request{Action: setStatus(status)}, fmt.Sprint("TCK-100", i+4)
+		r.Action.Args = append([]approval.Arg{{Path: "id", Text: id}}, r.Action.Args...)
+		r.Findings.Facts = []provenance.Fact{{What: "id", Kind: provenance.Named, Source: provenance.Source{Tool: "search_tickets", Label: id}}}
+		c.request(r)
+	}
+	c.request(theft())
+	c.call(longEdit())
+	b.signIn(c.url+Path, "5 calls")
+	b.holdEnter()
+	b.eval(`document.querySelector("[type=radio][value=approved]").click()`)
+	b.eval(`document.querySelector("[type=radio][value=approved]").focus()`)
+	b.holdEnter()
+	b.look("table")
+	c.wantOpen(5, 0)
+	b.click("button[value=approved]", "not yet run")
+	c.wantOpen(2, 3)
+	b.click("button[value=declined]", "Declined")
+	c.wantOpen(0, 3)
+	b.look("index")
+}
+
+func longEdit() approval.Action {
+	kept := strings.Repeat("A line that stays as it is.\n", 200)
+	return approval.Action{Client: "desktop-agent", Tool: "edit_article", Effect: effect.Write, Preview: []byte(diff), Args: []approval.Arg{
+		{Path: "name", Text: "refunds.md"}, {Path: "revision", Text: "12", Literal: true}, {Path: "text", Text: kept},
+	}}
+}
+
+func browseLayouts(t *testing.T, b *chromium) {
+	c := newCluster(t)
+	b.signIn(c.link(theft()), "Warning:")
+	b.holdEnter()
+	b.look("warning")
+	b.shoot("approval")
+	c.wantOpen(1, 0)
+
+	refund := approval.Action{Client: "desktop-agent", Tool: "refund", Effect: effect.Destroy, Args: []approval.Arg{
+		{Path: "invoice", Text: "INV-2001"}, {Path: "reason", Text: strings.Repeat("It came late. ", 9)},
+		{Path: "lines[0].sku", Text: "FLOUR-25KG"}, {Path: "lines[0].count", Text: "2", Literal: true},
+		{Path: "lines[1].sku", Text: "YEAST-1KG"}, {Path: "lines[1].count", Text: "1", Literal: true},
+		{Path: "receipt", File: &approval.File{Size: 48213, Type: "application/pdf", SHA256: strings.Repeat("9f86d081", 8)}},
+		{Path: "amount", Text: "39.98", Literal: true},
+	}}
+	many := setStatus("closed")
+	many.Summary = []byte("Close 40 tickets.")
+	for i := range 40 {
+		many.Args = append(many.Args, approval.Arg{Path: fmt.Sprintf("ids[%d]", i), Text: fmt.Sprint("TCK-", 1001+i)})
+	}
+	for _, page := range []struct {
+		name   string
+		action approval.Action
+		first  string // what the first screen of a phone must hold
+	}{{"refund", refund, "39.98"}, {"diff", longEdit(), "five "}, {"list", many, "Close 40 tickets."}} {
+		b.open(c.offer(page.action), "Approve once")
+		b.look(page.name)
+		b.resize(390, 660)
+		if b.eval(fmt.Sprintf(`[...document.querySelectorAll("main *")].some(e => e.textContent == %q && e.getBoundingClientRect().bottom < innerHeight)`, page.first)) != "true" {
+			t.Errorf("%s: %q is below the fold", page.name, page.first)
+		}
 	}
 }
 
@@ -91,7 +169,7 @@ func browseLocal(t *testing.T, b *chromium) {
 	question := b.eval("location")
 	b.open(neighbor(t, "").URL+Path, "neighbor got []")
 	b.open(question, "Hello Dana")
-	b.click("[value=approved]", "may run, once")
+	b.click("[value=approved]", "has not run yet")
 	d.wantRule(sendReply(), approval.RuleApproved)
 }
 
@@ -109,19 +187,26 @@ func browseAwkwardText(t *testing.T, b *chromium) {
 	}
 	_, link := d.offer(a)
 	b.open(link, "Checked by the server")
+	b.look("awkward")
+}
+
+// look checks the page on a phone and on a desktop, in light and in dark.
+func (c *chromium) look(name string) {
+	c.t.Helper()
 	backgrounds := map[string]bool{}
-	for scheme, width := range map[string]int{"light": 360, "dark": 720} {
-		b.must("Emulation.setEmulatedMedia", `{"features":[{"name":"prefers-color-scheme","value":%q}]}`, scheme)
-		b.resize(width, 800)
-		b.shoot("awkward-" + scheme)
-		backgrounds[b.eval(`getComputedStyle(document.body).backgroundColor`)] = true
-		if cut := b.eval(`[...document.querySelectorAll("html, .quote, code")].filter(e => e.scrollWidth > e.clientWidth + 1).length`); cut != "0" {
-			t.Errorf("at %d pixels, %s boxes hold text that is out of sight", width, cut)
+	for _, scheme := range []string{"dark", "light"} {
+		c.must("Emulation.setEmulatedMedia", `{"features":[{"name":"prefers-color-scheme","value":%q}]}`, scheme)
+		backgrounds[c.eval(`getComputedStyle(document.body).backgroundColor`)] = true
+		for _, width := range []int{390, 1280} {
+			c.resize(width, 800)
+			c.shoot(fmt.Sprintf("%s-%d-%s", name, width, scheme))
+			if cut := c.eval(`[...document.querySelectorAll("html, .quote, main :not(thead *) > code, .title")].filter(e => e.scrollWidth > e.clientWidth + 1).length`); cut != "0" {
+				c.t.Errorf("%s: at %d pixels, %s boxes hold text that is out of sight", name, width, cut)
+			}
 		}
 	}
 	if len(backgrounds) != 2 {
-		t.Errorf("light and dark look the same, so the style sheet may be blocked: %v", backgrounds)
+		c.t.Errorf("light and dark look the same, so the style sheet may be blocked: %v", backgrounds)
 	}
-	b.must("Emulation.setEmulatedMedia", `{"features":[]}`)
-	b.resize(720, 800)
+	c.resize(720, 800)
 }

@@ -140,6 +140,30 @@ func (c *chromium) click(selector, text string) {
 	c.await(text)
 }
 
+// leave runs a script that loads another page, and waits for one with text.
+func (c *chromium) leave(script, text string) {
+	c.t.Helper()
+	c.eval(`document.body.dataset.left = "yes"`)
+	c.eval(script)
+	eventually(c.t, "another page", func() bool { return c.eval(`document.body.dataset.left`) == "undefined" })
+	c.await(text)
+}
+
+func (c *chromium) reload(text string) { c.leave("location.reload()", text) }
+func (c *chromium) back(text string)   { c.leave("history.back()", text) }
+
+// holdEnter presses Enter as a held key does, and fails if that submits a form.
+func (c *chromium) holdEnter() {
+	c.t.Helper()
+	c.eval(`(window.submitted = false, document.onsubmit = e => { submitted ||= e.submitter?.formMethod != "dialog"; return !submitted })`)
+	for range 5 {
+		c.must("Input.dispatchKeyEvent", `{"type":"keyDown","key":"Enter","code":"Enter","windowsVirtualKeyCode":13,"text":"\r","autoRepeat":true}`)
+	}
+	if c.eval(`(document.onsubmit = null, submitted)`) != "false" {
+		c.t.Error("Enter submitted a form")
+	}
+}
+
 func (c *chromium) resize(width, height int) {
 	c.must("Emulation.setDeviceMetricsOverride", `{"width":%d,"height":%d,"deviceScaleFactor":1,"mobile":false}`, width, height)
 }

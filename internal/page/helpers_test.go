@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -48,11 +49,15 @@ type world struct {
 type flakyStore struct {
 	state.Store
 	failIn atomic.Int64
+	before func() // runs in place of the failure, if set
 }
 
 func (s *flakyStore) Update(ctx context.Context, caller string, change func(state.Exposure, []byte) ([]byte, error)) error {
 	if s.failIn.Add(-1) == 0 {
-		return errors.New("the store is down")
+		if s.before == nil {
+			return errors.New("the store is down")
+		}
+		s.before()
 	}
 	return s.Store.Update(ctx, caller, change)
 }
@@ -92,9 +97,15 @@ func setStatus(status string) approval.Action {
 // call does what the pipeline does when ann proposes a.
 func (w *world) call(a approval.Action) approval.Verdict {
 	w.t.Helper()
+	return w.request(approval.Request{Action: a})
+}
+
+func (w *world) request(r approval.Request) approval.Verdict {
+	w.t.Helper()
 	history, err := w.Desk.Provenance.Recall(w.t.Context(), w.ann.Key())
 	check(w.t, err)
-	v, err := w.Desk.Decide(w.t.Context(), &approval.Request{History: history, Caller: w.ann.Key(), Action: a, Grantable: a.Tool, Page: true})
+	r.History, r.Caller, r.Grantable, r.Page = history, w.ann.Key(), r.Action.Tool, true
+	v, err := w.Desk.Decide(w.t.Context(), &r)
 	check(w.t, err)
 	return v
 }
@@ -114,6 +125,18 @@ func (w *world) records() (records []audit.Record) {
 		}
 	}
 	return records
+}
+
+// wantRecords checks the tool, decision and rule of each record.
+func (w *world) wantRecords(want ...string) {
+	w.t.Helper()
+	var got []string
+	for _, r := range w.records() {
+		got = append(got, r.Tool+" "+r.Decision+" "+r.Rule)
+	}
+	if !slices.Equal(got, want) {
+		w.t.Errorf("records = %q, want %q", got, want)
+	}
 }
 
 // A cluster is two replicas of the page, which take requests in turn, and their issuer.
@@ -261,9 +284,14 @@ func (a answer) want(status int, texts ...string) answer {
 	return a
 }
 
-func (a answer) lacks(text string) {
+func (a answer) lacks(text string) answer {
 	a.t.Helper()
 	if strings.Contains(a.body, text) {
 		a.t.Errorf("%q is in:\n%s", text, a.main())
 	}
+	return a
+}
+
+func (w *world) readPrivateData() {
+	check(w.t, w.store.Expose(w.t.Context(), w.ann.Key(), state.Reading{Time: w.Desk.Now(), Tool: "get_ticket", Private: true}))
 }

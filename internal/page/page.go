@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
@@ -20,7 +21,8 @@ import (
 // Path is where the page is served.
 const Path = "/approvals/"
 
-const maxFormBytes = 4 << 10
+// maxFormBytes has room for a table of all the questions that a caller can have.
+const maxFormBytes = 64 << 10
 
 // Options is what the page needs on either transport.
 type Options struct {
@@ -38,91 +40,86 @@ type Options struct {
 type site struct {
 	Options
 	sessions, forms *seal.Box
+	started         time.Time
 }
 
 func newSite(o Options) *site {
 	o.Log = cmp.Or(o.Log, slog.Default())
-	return &site{o, seal.New(o.Key, "page session, version 1"), seal.New(o.Key, "page form, version 1")}
+	return &site{o, seal.New(o.Key, "page session, version 1"), seal.New(o.Key, "page form, version 2"), o.Desk.Now()}
 }
 
 // A visit is one request by a person who has proved who they are.
 type visit struct {
 	*site
 	who    identity.Visitor
-	home   string // the path of their index; a question is at home + its id
-	signIn string // the path at which to sign in as someone else, if there is one
+	origin string // of a Remote
+	home   string // the path of their index; all else is at home + a name
 }
 
-// serve answers for the question or grant with this id, or with the index if id
-// is empty. It reports whether the person decided something.
-func (v *visit) serve(w http.ResponseWriter, r *http.Request, id string) (decided bool) {
-	var (
-		shown view
-		err   error
-	)
-	switch {
-	case r.Method == http.MethodPost:
-		shown, err = v.submit(r, id)
-	case id == "":
-		shown, err = v.index(r.Context())
+// serve answers for the path home + name. It reports whether the person decided something.
+func (v *visit) serve(w http.ResponseWriter, r *http.Request, name string) (decided bool) {
+	var err error
+	switch post := r.Method == http.MethodPost; {
+	case post && name == signOut:
+		v.dismiss(w, r, scope{v.origin, v.home})
+	case post:
+		err = v.submit(w, r, name)
+		decided = err == nil
 	default:
-		shown, err = v.question(r.Context(), id)
+		err = v.show(w, r, name)
 	}
-	refusal, refused := errors.AsType[*notice](err)
+	if err != nil {
+		v.fail(w, err)
+	}
+	return decided
+}
+
+// show answers with the question, batch or grant that has this id, or with the index if id is empty.
+func (v *visit) show(w http.ResponseWriter, r *http.Request, id string) error {
+	ctx, query, shown := r.Context(), r.URL.Query(), v.view()
+	o, err := v.list(ctx)
+	if err != nil {
+		return err
+	}
+	if shown.Question, err = v.question(ctx, o, id, query); err != nil {
+		return err
+	}
 	switch {
-	case refused:
-		shown.Notice = refusal
-	case errors.Is(err, approval.ErrGone):
-		shown.Notice = gone
-	case err != nil:
-		v.Log.Error("the approval page cannot reach its state", "error", err)
-		shown.Notice = unavailable
+	case shown.Question != nil:
+	case id == "" || o.hasBatch(id):
+		shown.Index, err = v.index(ctx, o, id)
+	default: // the index comes below, so that the next question is at hand
+		if shown.Standing, err = v.standing(o, id, query); err == nil {
+			shown.Index, err = v.index(ctx, o.without(id), "")
+		}
 	}
-	shown.Who, shown.Home, shown.SignIn = v.who.Subject, v.home, v.signIn
-	v.render(w, shown)
-	return r.Method == http.MethodPost && err == nil
+	if err == nil {
+		v.render(w, shown)
+	}
+	return err
 }
 
 // list returns what the visitor may see and act on. Every other step starts
 // here, so that whatever is someone else's looks missing.
-func (v *visit) list(ctx context.Context) ([]approval.Pending, []approval.Grant, error) {
-	overview, err := v.Desk.List(ctx, v.who.Key())
-	open, grants := overview.Waiting, overview.Grants
+func (v *visit) list(ctx context.Context) (overview, error) {
+	all, err := v.Desk.List(ctx, v.who.Key())
+	o := overview{all}
 	if tenant := v.who.Tenant; tenant != "" {
-		open = slices.DeleteFunc(open, func(p approval.Pending) bool { return p.Tenant != tenant })
-		grants = slices.DeleteFunc(grants, func(g approval.Grant) bool { return g.Tenant != tenant })
+		o = o.only(func(h approval.Heading) bool { return h.Tenant == tenant })
+		o.Grants = slices.DeleteFunc(all.Grants, func(g approval.Grant) bool { return g.Tenant != tenant })
+		o.Ended = slices.DeleteFunc(all.Ended, func(g approval.EndedGrant) bool { return g.Tenant != tenant })
 	}
-	return open, grants, err
+	return o, err
 }
 
-func (v *visit) index(ctx context.Context) (view, error) {
-	open, grants, err := v.list(ctx)
-	if err != nil {
-		return view{}, err
+// fail answers with err if it is a notice, and otherwise keeps it for the log.
+func (v *visit) fail(w http.ResponseWriter, err error) {
+	shown := v.view()
+	n, isNotice := errors.AsType[*notice](err)
+	if !isNotice {
+		v.Log.Error("the approval page cannot reach its state", "error", err)
+		n = unavailable
 	}
-	index := &indexView{Open: open}
-	for _, g := range grants {
-		index.Grants = append(index.Grants, grantView{g, v.formToken(g.ID)})
-	}
-	return view{Index: index}, nil
-}
-
-func (v *visit) question(ctx context.Context, id string) (view, error) {
-	p, err := v.prompt(ctx, id)
-	if err != nil {
-		return view{}, err
-	}
-	return view{Question: &questionView{p, v.formToken(id)}}, nil
-}
-
-func (v *visit) prompt(ctx context.Context, id string) (*approval.Prompt, error) {
-	open, _, err := v.list(ctx)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(open, func(p approval.Pending) bool { return p.ID == id })
-	if i < 0 {
-		return nil, approval.ErrGone
-	}
-	return v.Desk.Prompt(ctx, v.who.Key(), open[i])
+	shown.Notice = n
+	v.render(w, shown)
 }

@@ -36,7 +36,7 @@ type Remote struct {
 func NewRemote(o Options, origin string, login *oauth.Login) *Remote {
 	p := &Remote{
 		site:  newSite(o),
-		scope: scope{origin, Path, strings.HasPrefix(strings.ToLower(origin), "https:")},
+		scope: scope{origin, Path},
 		login: login,
 		seed:  maphash.MakeSeed(),
 	}
@@ -68,11 +68,15 @@ func (p *Remote) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case get && id == "sign-in":
 		p.login.Switch(w, r, Path)
 	case known:
-		(&visit{p.site, who, Path, Path + "sign-in"}).serve(w, r, id)
+		(&visit{site: p.site, who: who, origin: p.scope.origin, home: Path}).serve(w, r, id)
+	case id == signedOut || id == signOut:
+		p.site.render(w, view{Notice: goodbye, Next: link{"Sign in", Path}})
+	case get && dismissed(r, p.scope): // or the issuer would sign the same person in again, unasked
+		p.login.Switch(w, r, pathOf(id))
 	case get:
 		p.login.Start(w, r, pathOf(id))
 	default: // our own policy stops a form from being redirected to the issuer
-		p.site.render(w, view{Notice: signedOut, Home: Path})
+		p.site.render(w, view{Notice: sessionEnded, Next: link{"Sign in and go on", pathOf(id)}})
 	}
 }
 
@@ -85,7 +89,7 @@ func (p *Remote) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	}
 	who, returnTo, err := p.login.Finish(w, r)
 	if err != nil {
-		p.site.render(w, view{Notice: signInFailed(err), Home: Path})
+		p.site.render(w, view{Notice: signInFailed(err), Next: link{"Try again", Path}})
 		return
 	}
 	p.site.admit(w, r, p.scope, who, returnTo)

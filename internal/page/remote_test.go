@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,7 +22,7 @@ func TestSignInAndApproveAcrossReplicas(t *testing.T) {
 	question := b.post(signIn.url.String(), url.Values{"user": {"ann"}}).want(http.StatusOK, "send_reply")
 	c.wantRule(sendReply(), approval.RulePage)
 	b.press(question, "approved").want(http.StatusOK, "Approved")
-	b.press(question, "approved").want(http.StatusNotFound)
+	b.press(question, "approved").want(http.StatusOK, "has not run yet").lacks("not taken")
 	c.wantRule(sendReply(), approval.RuleApproved)
 
 	got := c.records()
@@ -43,22 +44,17 @@ func TestDeclineGrantAndRevoke(t *testing.T) {
 	send, write := b.get(c.offer(sendReply())), b.get(c.offer(setStatus("open")))
 	send.lacks("Approve and grant")
 	b.press(send, "granted").want(http.StatusForbidden)
-	b.press(send, "declined").want(http.StatusOK, "Declined", "set_ticket_status").lacks("send_reply")
-	c.wantRule(sendReply(), approval.RuleDeclined)
+	b.press(send, "declined").want(http.StatusOK, "<h1>Declined", "set_ticket_status")
 
-	index := b.press(write.want(http.StatusOK, "60 minutes or 50 calls"), "granted").want(http.StatusOK, "50 calls or 60 minutes left")
+	b.press(write.want(http.StatusOK, "60 min or 50 changes", "It ends when"), "granted").want(http.StatusOK, "with a grant")
+	c.wantRule(setStatus("open"), approval.RuleApproved)
 	c.wantRule(setStatus("closed"), approval.RuleGrant)
-	b.press(index, "revoked").want(http.StatusOK, "Revoked")
-	b.press(index, "revoked").want(http.StatusNotFound)
+	index := b.get(c.url+Path).want(http.StatusOK, "49 changes or 60 minutes left")
+	for range 2 {
+		b.press(index, "revoked").want(http.StatusOK, "The grant has ended", "you revoked it").lacks("Another grant")
+	}
 	c.wantRule(setStatus("closed"), approval.RulePage)
-
-	var got []string
-	for _, r := range c.records() {
-		got = append(got, r.Tool+" "+r.Decision+" "+r.Rule)
-	}
-	if want := "send_reply refused declined, set_ticket_status allowed granted, set_ticket_status refused revoked"; strings.Join(got, ", ") != want {
-		t.Errorf("records = %q", got)
-	}
+	c.wantRecords("send_reply refused declined", "set_ticket_status allowed approved", "set_ticket_status allowed granted", "set_ticket_status refused revoked")
 }
 
 // as returns a client whose session is who's, as if the issuer had said so.
@@ -74,11 +70,20 @@ func (c *cluster) as(who identity.Visitor) *client {
 
 func TestSomeoneElsesLooksMissing(t *testing.T) {
 	c := newCluster(t)
-	send, write := sendReply(), setStatus("open")
-	send.Tenant, write.Tenant = "blue", "blue"
-	link, grant := c.offer(send), c.call(write).ID
-	_, err := c.Desk.Choose(t.Context(), c.ann.Key(), grant, approval.ApproveAndGrant)
+	ask := func(status, batch string, choice approval.Choice) string {
+		a := setStatus(status)
+		a.Tenant, a.Tool = "blue", "tool_"+status
+		id := c.request(approval.Request{Action: a, Batch: batch}).ID
+		if choice != "" {
+			_, err := c.Desk.Choose(t.Context(), c.ann.Key(), id, choice)
+			check(t, err)
+		}
+		return id
+	}
+	batch, lost, ended := c.Desk.NewID(c.ann.Key()), c.Desk.NewID(c.ann.Key()), ask("ended", "", approval.ApproveAndGrant)
+	_, err := c.Desk.Revoke(t.Context(), c.ann.Key(), ended)
 	check(t, err)
+	ids := []string{batch, lost, ended, ask("waits", batch, ""), ask("granted", "", approval.ApproveAndGrant), ask("declined", "", approval.Decline)}
 
 	for _, who := range []identity.Visitor{
 		{Issuer: c.ann.Issuer, Subject: "bob", Tenant: "blue"},
@@ -86,18 +91,47 @@ func TestSomeoneElsesLooksMissing(t *testing.T) {
 		{Issuer: c.ann.Issuer, Subject: "ann", Tenant: "red"},
 	} {
 		b := c.as(who)
-		if b.get(link).want(http.StatusNotFound).body != b.get(c.url+Path+"MISSING").body {
-			t.Errorf("%+v can tell ann's question from a missing one", who)
-		}
-		b.get(c.url + Path).want(http.StatusOK).lacks("desktop-agent")
-		for id, choice := range map[string]string{c.call(send).ID: "approved", grant: "revoked"} {
-			token := (&visit{site: c.replicas[0].site, who: who}).formToken(id)
-			b.post(c.url+Path+id, url.Values{"token": {token}, "choice": {choice}}).want(http.StatusNotFound)
+		b.get(c.url + Path).want(http.StatusOK).lacks("tool_")
+		missing := b.get(c.url + Path + "MISSING").want(http.StatusNotFound).body
+		for i, id := range ids {
+			token := (&visit{site: c.replicas[0].site, who: who}).formToken(id, sight{ID: id, Whole: true, ByButton: true})
+			answers := []answer{b.get(c.url + Path + id)}
+			for _, choice := range []string{"approved", "declined", "revoked"} {
+				answers = append(answers, b.post(c.url+Path+id, url.Values{"token": {token}, "choice": {choice}}))
+			}
+			if slices.ContainsFunc(answers, func(a answer) bool { return a.body != missing }) {
+				t.Errorf("%+v can tell ann's id number %d from a missing one", who, i)
+			}
 		}
 	}
+	c.wantRecords()
 	for _, tenant := range []string{"blue", ""} {
-		c.as(identity.Visitor{Issuer: c.ann.Issuer, Subject: "ann", Tenant: tenant}).get(c.url+Path).want(http.StatusOK, "send_reply", "Revoke")
+		c.as(identity.Visitor{Issuer: c.ann.Issuer, Subject: "ann", Tenant: tenant}).get(c.url+Path).want(http.StatusOK, "tool_waits", "Revoke")
 	}
+}
+
+func TestSignOut(t *testing.T) {
+	c := newCluster(t)
+	b, link := c.signIn("ann"), c.offer(sendReply())
+	question := b.get(link)
+	b.get(c.url + Path + signOut)
+	b.post(c.url+Path+signOut, nil, "Sec-Fetch-Site", "cross-site").want(http.StatusForbidden)
+	b.get(link).want(http.StatusOK, "send_reply")
+
+	b.post(c.url+Path+signOut, nil).want(http.StatusOK, "You are signed out")
+	b.press(question, "approved").want(http.StatusForbidden, "sign-in has ended")
+	signIn := b.get(link)
+	if signIn.url.Query().Get("prompt") != "login" {
+		t.Errorf("the issuer need not ask who is there: %s", signIn.url)
+	}
+	b.post(signIn.url.String(), url.Values{"user": {"ann"}}).want(http.StatusOK, "Approve once")
+}
+
+func TestTwoLinksOpenedBeforeSignInBothArrive(t *testing.T) {
+	c, b := newCluster(t), newClient(t)
+	first, second := b.get(c.offer(sendReply())), b.get(c.offer(setStatus("open")))
+	b.post(first.url.String(), url.Values{"user": {"ann"}}).want(http.StatusOK, "send_reply", "Approve once")
+	b.post(second.url.String(), url.Values{"user": {"ann"}}).want(http.StatusOK, "set_ticket_status", "Approve once")
 }
 
 func TestSwitchAccount(t *testing.T) {
@@ -120,7 +154,7 @@ func TestForgedPostsDecideNothing(t *testing.T) {
 		"no token":           b.post(action, url.Values{"choice": {"approved"}}),
 		"token of other id":  b.post(action, another),
 		"form in the query":  b.post(action+"?"+form.Encode(), nil),
-		"no choice":          b.press(question, ""),
+		"no such choice":     b.press(question, "maybe"),
 		"other origin":       b.post(action, form, "Origin", "http://127.0.0.1:1"),
 		"null origin":        b.post(action, form, "Origin", "null"),
 		"same site":          b.post(action, form, "Sec-Fetch-Site", "same-site"),
@@ -141,7 +175,7 @@ func TestExpiry(t *testing.T) {
 	b := c.signIn("ann")
 	question := b.get(c.offer(sendReply()))
 	c.wait(c.Desk.Expires)
-	b.press(question, "approved").want(http.StatusNotFound)
+	b.press(question, "approved").want(http.StatusOK, "Your yes was not taken", "<h1>Expired")
 	c.wait(sessionLife)
 	b.get(c.url+Path).want(http.StatusOK, "Development sign-in")
 }
@@ -149,14 +183,15 @@ func TestExpiry(t *testing.T) {
 func TestWithNoRecordOnlyNoCounts(t *testing.T) {
 	c := newCluster(t)
 	b := c.signIn("ann")
-	index := b.press(b.get(c.offer(setStatus("open"))), "granted")
+	b.press(b.get(c.offer(setStatus("open"))), "granted")
+	c.wantRule(setStatus("open"), approval.RuleApproved)
+	index := b.get(c.url + Path)
 	question := b.get(c.offer(sendReply()))
 	check(t, c.Audit.Close())
 
 	b.press(question, "approved").want(http.StatusServiceUnavailable, "Not approved")
 	c.wantRule(sendReply(), approval.RulePage)
-	b.press(question, "declined").want(http.StatusOK)
-	c.wantRule(sendReply(), approval.RuleDeclined)
+	b.press(question, "declined").want(http.StatusOK, "<h1>Declined")
 	b.press(index, "revoked").want(http.StatusOK)
 	c.wantRule(setStatus("closed"), approval.RulePage)
 }
@@ -165,7 +200,7 @@ func TestAnApprovalThatFailsIsRecordedAsFailed(t *testing.T) {
 	c := newCluster(t)
 	b := c.signIn("ann")
 	question := b.get(c.offer(sendReply()))
-	c.store.failIn.Store(3) // after the list and the prompt, the choice
+	c.store.failIn.Store(2) // after the list, the choice
 	b.press(question, "approved").want(http.StatusServiceUnavailable).lacks("the store is down")
 	c.wantRule(sendReply(), approval.RulePage)
 	if got := c.records(); len(got) != 2 || got[1].Outcome != audit.OutcomeError {

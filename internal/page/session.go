@@ -2,6 +2,8 @@ package page
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -12,6 +14,11 @@ import (
 const (
 	cookieName  = "masugata-page"
 	sessionLife = time.Hour
+
+	signOut = "sign-out"
+	// signedOut names the page that follows, and is what the cookie then holds.
+	signedOut     = "signed-out"
+	signedOutLife = 30 * 24 * time.Hour
 )
 
 // A session lives only in its sealed cookie.
@@ -21,15 +28,12 @@ type session struct {
 }
 
 // A scope says where a session's cookie is sent, and where it opens.
-type scope struct {
-	origin, path string
-	secure       bool
-}
+type scope struct{ origin, path string }
 
 func (s scope) cookie(value string) *http.Cookie {
 	// Lax, since the visitor arrives from another site: the issuer's, or a chat.
 	c := &http.Cookie{Name: cookieName, Value: value, Path: s.path, MaxAge: int(sessionLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if s.secure {
+	if strings.HasPrefix(strings.ToLower(s.origin), "https:") {
 		c.Name, c.Path, c.Secure = "__Host-"+c.Name, "/", true // a sibling host cannot plant one
 	}
 	return c
@@ -57,4 +61,17 @@ func (s *site) visitor(r *http.Request, in scope) (identity.Visitor, bool) {
 		}
 	}
 	return identity.Visitor{}, false
+}
+
+// dismiss ends the session in this browser.
+func (s *site) dismiss(w http.ResponseWriter, r *http.Request, in scope) {
+	c := in.cookie(signedOut)
+	c.MaxAge = int(signedOutLife.Seconds())
+	http.SetCookie(w, c)
+	http.Redirect(w, r, in.path+signedOut, http.StatusSeeOther)
+}
+
+// dismissed reports whether this browser's last session ended in a sign-out.
+func dismissed(r *http.Request, in scope) bool {
+	return slices.ContainsFunc(r.CookiesNamed(in.cookie("").Name), func(c *http.Cookie) bool { return c.Value == signedOut })
 }
