@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-var clientNames = []string{"claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini"}
+var clientNames = []string{"claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini", "opencode"}
 
 // connectIn returns the standard output of "connect", run in dir with the state folder dir/state.
 func connectIn(t *testing.T, dir string, args ...string) string {
@@ -30,12 +30,10 @@ func TestThePolicyHidesNoWayOut(t *testing.T) {
 		"tools.read_note = ['private', 'untrusted']", "tools.mail_note = ['private', 'way-out']", "tools.fetch_page = ['untrusted', 'way-out']")
 }
 
-func TestPermissionsFollowFromTheEffects(t *testing.T) {
+func TestPermissionsAskOnlyAboutWhatAWaiverCovers(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "c.toml"), []byte(`
 		key = "file:shared.key"
-		tools.mail_note.page = true
-		tools.tag_note.page = true
 		tools.pause.enabled = false
 		waivers = [{client = "stdio", tool = "tag_note", per_day = 5, reason = "a test"}]`), 0o600))
 	var settings struct {
@@ -45,13 +43,21 @@ func TestPermissionsFollowFromTheEffects(t *testing.T) {
 	list := func(name string) string {
 		return strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(settings.Permissions[name])), " "), "mcp__office__", "+")
 	}
-	equal(t, "allow", list("allow"), "+count_acts +draft_note +mail_note +read_note +wait")
-	equal(t, "ask", list("ask"), "+delete_note +edit_note +fetch_page +tag_note") // a waiver skips the page
+	equal(t, "allow", list("allow"), "+count_acts +delete_note +draft_note +edit_note +fetch_page +mail_note +read_note +wait")
+	equal(t, "ask", list("ask"), "+tag_note")
 	here := filepath.Base(dir)
 	contains(t, list("deny"), "Read(//**/.env)", "Read(~/.ssh/**)", "Read(~/.aws/**)", here+"/c.toml)", here+"/l.lock)")
 	for _, hidden := range []string{"/state/**)", "/shared.key)"} {
 		equal(t, "rules for "+hidden, strings.Count(list("deny"), here+hidden), 2)
 	}
+}
+
+func TestOnlyAClientThatIsToldToWaitIsHeldLonger(t *testing.T) {
+	dir := t.TempDir()
+	contains(t, connectIn(t, dir, "codex"), "--hold=10m0s", "tool_timeout_sec = 660")
+	lacks(t, connectIn(t, dir, "cursor"), "--hold")
+	contains(t, connectIn(t, dir, "codex", "--hold", "20m"), "--hold=20m'", "tool_timeout_sec = 1260")
+	lacks(t, connectIn(t, dir, "codex", "--config", write(t, "c.toml", "approval.hold = '5s'")), "--hold")
 }
 
 func TestConnectSaysWhatToDoNext(t *testing.T) {

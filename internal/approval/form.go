@@ -66,8 +66,11 @@ func (r Room) Holds(text string) bool {
 	return strings.Count(text, "\n") < r.Lines && (!r.Wide || len(text) <= maxWideBytes)
 }
 
-// holdsLabel reports whether the label of a box is shown whole. The box takes some of its line.
-func (r Room) holdsLabel(label string) bool { return r.Wide || cells(label) <= Cells-8 }
+// labelCells is how much of the label of a box Claude Code shows in 80 columns.
+const labelCells = 48
+
+// holdsLabel reports whether the label of a box is shown whole.
+func (r Room) holdsLabel(label string) bool { return r.Wide || cells(label) <= labelCells }
 
 type form struct {
 	wide   bool

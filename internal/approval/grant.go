@@ -50,16 +50,17 @@ func (g Grant) Unit() string {
 	return "change"
 }
 
-// offer words g for the person.
+// offer words g for the person. Claude Code shows the first 46 cells of the terms.
 func (g Grant) offer() (offer, terms string) {
-	offer = fmt.Sprintf("Also allow %s for %.4g min or %d %ss", g, g.Term.length().Minutes(), g.Left, g.Unit())
+	offer = "Also allow " + g.String()
+	limits := fmt.Sprintf("%.4g min or %d %ss, ", g.Term.length().Minutes(), g.Left, g.Unit())
 	switch {
 	case g.Lasting:
-		return offer, "It lasts even after the model reads new text by others."
+		return offer, limits + "even after others' text."
 	case g.Host != "":
-		return offer, "It ends when the model reads private data or others' text."
+		return offer, limits + "until other data is read."
 	}
-	return offer, "It ends when the model reads new text by others."
+	return offer, limits + "until new text by others."
 }
 
 func (g Grant) sameScope(other Grant) bool {

@@ -34,7 +34,7 @@ func (b *bench) hand(text, approval string) {
 func TestAGrantIsWhatWasOffered(t *testing.T) {
 	b, r := newBench(t), request(effect.Write)
 	b.want(RuleApproved, answering(r, b.want(RuleForm, r).ID, Approve)) // which grants nothing
-	if offer := b.grant(r).Prompt.Offer; offer != "Also allow tool for 60 min or 3 changes" {
+	if offer := b.grant(r).Prompt.Offer; offer != "Also allow tool" {
 		t.Errorf("the offer is %q", offer)
 	}
 	for i := range 3 {

@@ -3,10 +3,13 @@
 package connect
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/masugata-dev/masugata/internal/effect"
 )
@@ -15,8 +18,11 @@ import (
 type Server struct {
 	Name    string
 	Command []string
+	Program []string // the start of Command, up to "stdio"
 	URL     string
 	Tools   []Tool
+	// Timeout is how long a client should wait for a call.
+	Timeout time.Duration
 
 	// An agent must neither read nor change the folder State and the files in
 	// Hidden, and must not change those in Fixed. All are absolute.
@@ -28,26 +34,48 @@ type Server struct {
 type Tool struct {
 	Name   string
 	Effect effect.Effect
-	// OnPage says that no call runs without a person's word on the server's page.
-	OnPage bool
+	// Waived says that some calls run with nobody's approval, so the client must ask.
+	Waived bool
 	// Private and Untrusted say what its results can hold.
 	Private, Untrusted bool
 }
+
+// toolNames returns, each after prefix, the tools that a client need not ask about, and those that it must.
+func (s Server) toolNames(prefix string) (allow, ask []string) {
+	for _, t := range s.Tools {
+		if t.Waived {
+			ask = append(ask, prefix+t.Name)
+		} else {
+			allow = append(allow, prefix+t.Name)
+		}
+	}
+	return allow, ask
+}
+
+// programName is the word by which a rule knows a local server's commands.
+func (s Server) programName() string { return filepath.Base(s.Program[len(s.Program)-1]) }
+
+// approvalsPattern matches the command for a second terminal, with any path and flags.
+func (s Server) approvalsPattern() string { return "*" + s.programName() + "* approvals*" }
+
+var errNotLocal = errors.New("a server at a URL needs no such rule")
 
 // An Output is one of the texts that can be written.
 type Output struct {
 	Name string
 	// File is where the text goes, and Note what else the user must know.
 	File, Note string
-	// URLNote takes the place of Note for a server at a URL.
+	// URLNote, if set, takes the place of Note for a server at a URL.
 	URLNote string
-	Text    func(Server) (string, error)
+	// SetsTimeout says that the text has the client wait for Server.Timeout.
+	SetsTimeout bool
+	Text        func(Server) (string, error)
 }
 
 var outputs = []Output{
 	{
-		Name: "claude-code", File: ".mcp.json", Text: entry{typed: true}.under("mcpServers"),
-		Note: permissionsNote, URLNote: permissionsNote,
+		Name: "claude-code", File: ".mcp.json", Text: entry{typed: true, timed: true}.under("mcpServers"), SetsTimeout: true,
+		Note: `"connect permissions", with the same flags, prints the permission rules that go with it.`,
 	},
 	{
 		Name: "claude-desktop", File: "claude_desktop_config.json", Text: entry{bridged: true}.under("mcpServers"),
@@ -56,13 +84,20 @@ var outputs = []Output{
 	},
 	{Name: "cursor", File: ".cursor/mcp.json", Text: entry{}.under("mcpServers")},
 	{Name: "vscode", File: ".vscode/mcp.json", Text: entry{typed: true}.under("servers")},
-	{Name: "codex", File: "~/.codex/config.toml", Text: codex},
-	{Name: "gemini", File: ".gemini/settings.json", Text: entry{httpURL: true}.under("mcpServers")},
+	{
+		Name: "codex", File: "~/.codex/config.toml", Text: codex, SetsTimeout: true,
+		Note: `For a local server, "connect codex-rules" prints the rule that goes with it.`,
+	},
+	{
+		Name: "gemini", File: ".gemini/settings.json", Text: gemini, SetsTimeout: true,
+		Note: `For a local server, "connect gemini-rules" prints the rule that goes with it.`,
+	},
+	{Name: "opencode", File: "opencode.json", Text: opencode, SetsTimeout: true},
 	{Name: "permissions", File: "Claude Code's .claude/settings.local.json", Text: permissions},
+	{Name: "codex-rules", File: "~/.codex/rules/masugata.rules", Text: codexRules},
+	{Name: "gemini-rules", File: "~/.gemini/policies/masugata.toml", Text: geminiRules},
 	{Name: "policy", File: `the file for "masugata lint --policy"`, Text: policy},
 }
-
-const permissionsNote = `"connect permissions", with the same flags, prints the permission rules that go with it.`
 
 var fold = strings.NewReplacer("-", "", "_", "", " ", "", "cli", "")
 

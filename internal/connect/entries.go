@@ -1,10 +1,6 @@
 package connect
 
-import (
-	"github.com/pelletier/go-toml/v2"
-
-	"github.com/masugata-dev/masugata/internal/safejson"
-)
+import "github.com/masugata-dev/masugata/internal/safejson"
 
 // bridge lets a client that speaks only stdio reach a URL.
 const bridge = "mcp-remote@0.18.3"
@@ -12,7 +8,7 @@ const bridge = "mcp-remote@0.18.3"
 // An entry says how one client's JSON differs from the others'.
 type entry struct {
 	typed   bool // it names the transport
-	httpURL bool // "url" would mean the older HTTP+SSE
+	timed   bool // it takes a timeout
 	bridged bool // it takes no URL
 }
 
@@ -21,7 +17,7 @@ type fields struct {
 	Command string   `json:"command,omitzero" toml:"command,omitempty"`
 	Args    []string `json:"args,omitzero" toml:"args,omitempty"`
 	URL     string   `json:"url,omitzero" toml:"url,omitempty"`
-	HTTPURL string   `json:"httpUrl,omitzero" toml:"-"`
+	Timeout int64    `json:"timeout,omitzero" toml:"-"` // in milliseconds
 }
 
 func (e entry) fields(s Server) (f fields) {
@@ -30,13 +26,14 @@ func (e entry) fields(s Server) (f fields) {
 		f = fields{Type: "stdio", Command: s.Command[0], Args: s.Command[1:]}
 	case e.bridged:
 		f = fields{Command: "npx", Args: []string{"-y", bridge, s.URL}}
-	case e.httpURL:
-		f = fields{HTTPURL: s.URL}
 	default:
 		f = fields{Type: "http", URL: s.URL}
 	}
 	if !e.typed {
 		f.Type = ""
+	}
+	if e.timed {
+		f.Timeout = s.Timeout.Milliseconds()
 	}
 	return f
 }
@@ -45,11 +42,4 @@ func (e entry) under(key string) func(Server) (string, error) {
 	return func(s Server) (string, error) {
 		return safejson.Marshal(map[string]map[string]fields{key: {s.Name: e.fields(s)}})
 	}
-}
-
-// codex writes only the server's own table: a second [mcp_servers] would break
-// the file that it is appended to.
-func codex(s Server) (string, error) {
-	text, err := toml.Marshal(entry{}.fields(s))
-	return "[mcp_servers." + s.Name + "]\n" + string(text), err
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/safejson"
 )
 
-// permissions writes Claude Code's rules. A form is answered inside the client,
-// so the client asks too; the server's page is not, so one prompt is enough.
+// permissions writes Claude Code's rules.
 func permissions(s Server) (string, error) {
 	var settings struct {
 		Rules struct {
@@ -22,12 +21,9 @@ func permissions(s Server) (string, error) {
 		} `json:"permissions"`
 	}
 	rules := &settings.Rules
-	for _, t := range s.Tools {
-		list := &rules.Allow
-		if t.Effect.Risky() && !t.OnPage {
-			list = &rules.Ask
-		}
-		*list = append(*list, "mcp__"+s.Name+"__"+t.Name)
+	rules.Allow, rules.Ask = s.toolNames("mcp__" + s.Name + "__")
+	if s.URL == "" {
+		rules.Deny = []string{"Bash(" + s.approvalsPattern() + ")"}
 	}
 	hidden := []string{"//**/.env", "//**/.env.*", "~/.ssh/**", "~/.aws/**", pattern(s.State) + "/**"}
 	for _, file := range s.Hidden {

@@ -72,7 +72,8 @@ func (d *Dispatcher) find(r *Request) (*catalog.Endpoint, []byte) {
 	switch {
 	case d.ListsOnly:
 	case r.Method == mcp.MethodToolsCall:
-		return d.Catalog.Find(catalog.Tool, r.Name), r.Arguments
+		tool := d.Catalog.Find(catalog.Tool, r.Name)
+		return tool, withoutOrderingHint(r.Arguments, tool)
 	case r.Method == mcp.MethodPromptsGet:
 		return d.Catalog.Find(catalog.Prompt, r.Name), r.Arguments
 	case r.Method == mcp.MethodResourcesRead:

@@ -25,13 +25,16 @@ const patience = 2 * time.Second
 type courier struct {
 	carry  func(link string) error  // its error never holds the link
 	admits func(*http.Request) bool // who may use a link that went this way
+	tab    bool                     // whether the person is sure to see it: clients draw over their terminal
 }
+
+func anyone(*http.Request) bool { return true }
 
 // couriers returns the ways to the person, best first.
 func couriers(server string) []courier {
 	// Other users can read a command line, but not a terminal.
-	browser := courier{openBrowser, fromOwnUser}
-	terminal := courier{func(link string) error { return tell(terminalPath, os.Stdin, server, link) }, func(*http.Request) bool { return true }}
+	browser := courier{carry: openBrowser, admits: fromOwnUser, tab: true}
+	terminal := courier{carry: func(link string) error { return tell(terminalPath, os.Stdin, server, link) }, admits: anyone}
 	if runtime.GOOS == "linux" && os.Getenv("BROWSER")+os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return []courier{terminal, browser} // xdg-open may spend the link on a text browser that nobody sees
 	}

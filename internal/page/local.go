@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"path"
 	"sync"
 	"sync/atomic"
@@ -31,9 +32,14 @@ type Local struct {
 	who      identity.Visitor
 	couriers []courier
 	tickets  tickets
+	second   SecondTerminal
+	lineage  lineage // of this process
 
-	offering  sync.Mutex // held throughout Offer and Close; guards the next five
+	offering  sync.Mutex // held throughout Offer and Close; guards this group
 	server    *http.Server
+	socket    *net.UnixListener // nil if no second terminal can ask
+	tabOpened bool              // for the last link
+	directed  []string          // the last questions that had Directions
 	closed    bool
 	lastID    string
 	lastTab   time.Time
@@ -43,12 +49,14 @@ type Local struct {
 }
 
 // NewLocal returns the page for who. It listens from the first Offer on.
-func NewLocal(o Options, who *identity.Caller) *Local {
+func NewLocal(o Options, who *identity.Caller, second SecondTerminal) *Local {
 	o.Key = []byte(rand.Text())
 	return &Local{
 		site:     newSite(o),
 		who:      identity.Visitor{Issuer: who.Issuer, Subject: who.Subject, Tenant: who.Tenant},
 		couriers: couriers(o.Server),
+		second:   second,
+		lineage:  lineageOf(os.Getpid()),
 	}
 }
 
@@ -62,7 +70,9 @@ func (l *Local) Offer(id string) (url string, err error) {
 		return "", err
 	}
 	if now := l.site.Desk.Now(); now.Sub(l.lastTab).Abs() >= l.pause(id) {
-		if err := l.deliver(id); err != nil {
+		// A client with no terminal may have nobody to open a second one.
+		attended := l.socket != nil && l.lineage.terminal() != 0
+		if err := l.deliver(id); err != nil && !attended {
 			return "", err
 		}
 		l.lastID, l.lastTab = id, now
@@ -90,7 +100,8 @@ func (l *Local) sendIndex(r *http.Request) *notice {
 	if from != "" && from != "none" || now.Sub(l.lastIndex).Abs() < time.Minute {
 		return oneLinkAMinute
 	}
-	if l.lastIndex = now; l.carry("") != nil {
+	l.lastIndex = now
+	if l.carry("") != nil {
 		return noCourier
 	}
 	return linkSent
@@ -121,7 +132,8 @@ func (l *Local) carry(id string) error {
 	var failures []error
 	for _, c := range l.couriers {
 		secret := l.tickets.issue(id, c.admits, l.site.Desk.Now())
-		err := c.carry("http://" + l.server.Addr + Path + "unlock?ticket=" + secret)
+		err := c.carry(unlockLink(l.server.Addr, secret))
+		l.tabOpened = c.tab && err == nil
 		if err == nil {
 			return nil
 		}
@@ -129,6 +141,10 @@ func (l *Local) carry(id string) error {
 		failures = append(failures, err)
 	}
 	return fmt.Errorf("no browser or terminal can show the approval page; set BROWSER: %w", errors.Join(failures...))
+}
+
+func unlockLink(host, secret string) string {
+	return "http://" + host + Path + "unlock?ticket=" + secret
 }
 
 func (l *Local) listen() error {
@@ -153,6 +169,12 @@ func (l *Local) listen() error {
 		ErrorLog:       slog.NewLogLogger(l.site.Log.Handler(), slog.LevelWarn),
 	}
 	go func() { _ = l.server.Serve(listener) }() // ends at Close
+	if l.second.Command != "" {
+		l.socket, err = l.listenForTerminals(host)
+		if err != nil {
+			l.site.Log.Warn("a second terminal cannot reach the approval page; a shorter --state may help", "error", err)
+		}
+	}
 	return nil
 }
 
@@ -190,7 +212,11 @@ func (l *Local) serve(w http.ResponseWriter, r *http.Request, host string) {
 func (l *Local) Close() error {
 	l.offering.Lock()
 	defer l.offering.Unlock()
-	if l.closed = true; l.server == nil {
+	l.closed = true
+	if l.socket != nil {
+		_ = l.socket.Close()
+	}
+	if l.server == nil {
 		return nil
 	}
 	return l.server.Close()

@@ -29,14 +29,14 @@ type desktop struct {
 
 func newDesktop(t *testing.T) *desktop {
 	d := &desktop{world: newWorld(t)}
-	d.Local = NewLocal(d.Options, d.ann)
+	d.Local = NewLocal(d.Options, d.ann, SecondTerminal{})
 	d.couriers = []courier{d.courier(nil)}
 	t.Cleanup(func() { d.Close() })
 	return d
 }
 
 func (d *desktop) courier(result error) courier {
-	return courier{func(link string) error { d.links = append(d.links, link); return result }, fromOwnUser}
+	return courier{func(link string) error { d.links = append(d.links, link); return result }, fromOwnUser, true}
 }
 
 // offer returns the URL for the model, and the last link that the person got.
@@ -255,7 +255,7 @@ func TestOpensTheBrowser(t *testing.T) {
 	t.Setenv("PAGE_TEST_LINK", saved)
 	t.Setenv("BROWSER", saved+".missing"+string(os.PathListSeparator)+self)
 	w := newWorld(t)
-	l := NewLocal(w.Options, w.ann)
+	l := NewLocal(w.Options, w.ann, SecondTerminal{})
 	defer l.Close()
 	l.couriers = l.couriers[:1] // never the real terminal
 	_, err = l.Offer(w.call(sendReply()).ID)

@@ -38,6 +38,13 @@ type Page interface {
 	Index() (url string, err error)
 }
 
+// A Guide is a Page that opens its own tabs, and knows another way for when it cannot.
+type Guide interface {
+	// Directions returns the command that leads to an offered question from a second
+	// terminal, or "" if a tab opened. first is true once for each question.
+	Directions(id string) (command string, first bool)
+}
+
 // A Question is a form or, if it has a URL, a link to the page.
 type Question struct {
 	ID, Text, URL string
@@ -86,21 +93,36 @@ func (p *Pipeline) link(ctx context.Context, in Invocation, id, obstacle string)
 	if in.Page != nil {
 		url, err = in.Page.Offer(id)
 	}
-	client := in.client()
-	switch {
-	case err != nil:
+	if err != nil {
 		p.Desk.Abandon(ctx, in.Caller.Key(), id)
 		refusal := notApproved(approval.RuleNoRoute, obstacle)
 		refusal.cause = err
 		return nil, refusal
+	}
+	where, untold := directions(in.Page, id, url)
+	client := in.client()
+	switch {
+	case untold: // few clients show progress, so only the model can tell them
+		return nil, &Refusal{Code: CodePending, Text: "Nothing was done yet. This call waits for the user's approval " + where +
+			" . Tell them so, then repeat the call with exactly the same arguments: it will wait for their decision."}
 	case in.Answer.held || in.Person == nil:
-		return nil, &Refusal{Code: CodePending, Text: fmt.Sprintf("Nothing was done yet. This call waits for the user's approval at %s . "+
-			"Tell them so. Once they have approved it, repeat the call with exactly the same arguments.", url)}
+		return nil, &Refusal{Code: CodePending, Text: fmt.Sprintf("Nothing was done yet. This call waits for the user's approval %s . "+
+			"Tell them so. Once they have approved it, repeat the call with exactly the same arguments.", where)}
 	case client.Link && in.Answer.ID == "" && (!client.HTTPSOnly || strings.HasPrefix(url, "https:")):
 		text := fmt.Sprintf("%s asks you to review a call to %s.", p.Server, in.Endpoint.Name)
 		return &Question{ID: id, Text: text, URL: url, Timeout: p.Desk.Expires}, nil
 	}
-	return &Question{ID: id, URL: url, Timeout: p.Config.Approval.Hold.Duration, hold: true}, nil
+	return &Question{ID: id, Text: "Waiting for your approval " + where, URL: url, Timeout: p.Config.Approval.Hold.Duration, hold: true}, nil
+}
+
+// directions words where the question is. untold says that the person cannot know of it yet.
+func directions(page Page, id, url string) (where string, untold bool) {
+	if guide, ok := page.(Guide); ok {
+		if command, first := guide.Directions(id); command != "" {
+			return "from a second terminal, as no browser tab could open. The command, for the user alone to run, is: " + command, first
+		}
+	}
+	return "at " + url, false
 }
 
 // wait returns what the next attempt starts with.
@@ -109,7 +131,7 @@ func (p *Pipeline) wait(ctx context.Context, in Invocation, q *Question) (Answer
 	if q.hold {
 		refusal := in.Person.Hold(ctx, q.Timeout, func(ctx context.Context) {
 			if in.Watcher != nil {
-				in.Watcher.Progress(0, 0, "Waiting for your approval at "+q.URL)
+				in.Watcher.Progress(0, 0, q.Text)
 			}
 			p.Desk.Await(ctx, caller, q.ID)
 		})

@@ -1,6 +1,7 @@
 package servercli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/config"
@@ -32,12 +34,24 @@ func (c *command) connect(w io.Writer, settings *config.Config, served *catalog.
 	note, flags := output.Note, connect.Flags(c.flags, os.Args[1:])
 	s.URL = c.resource
 	if s.URL != "" {
-		note, err = output.URLNote, c.checkRemote(flags)
+		note = cmp.Or(output.URLNote, note)
+		err = c.checkRemote(flags)
 	} else {
-		s.Command, err = stdioCommand(flags, s.State)
+		s.Command, err = stdioCommand(flags, s)
 	}
 	if err != nil {
 		return err
+	}
+
+	// A client that is told to wait can be held for as long as the request is open.
+	hold, expires := settings.Approval.Hold.Duration, settings.Approval.Expires.Duration
+	s.Timeout = max(hold, expires) + time.Minute
+	if output.SetsTimeout && hold == config.Default().Approval.Hold.Duration && c.options.Hold == 0 {
+		if s.URL == "" {
+			s.Command = append(s.Command, "--hold="+expires.String())
+		} else {
+			note += fmt.Sprintf("\nIf all its clients have such a timeout, start the server with --hold=%s, so that a call waits while you read.", expires)
+		}
 	}
 	text, err := output.Text(s)
 	if err != nil {
@@ -54,7 +68,7 @@ func (c *command) guarded(settings *config.Config, served *catalog.Catalog) (s c
 	for _, e := range served.Served() {
 		if e.Kind == catalog.Tool {
 			s.Tools = append(s.Tools, connect.Tool{
-				Name: e.Name, Effect: e.Effect, OnPage: e.PageOnly && len(e.Waivers) == 0,
+				Name: e.Name, Effect: e.Effect, Waived: len(e.Waivers) > 0,
 				Private: e.Public == "", Untrusted: e.ReturnsUntrusted(),
 			})
 		}
@@ -70,6 +84,11 @@ func (c *command) guarded(settings *config.Config, served *catalog.Catalog) (s c
 	}
 	if s.Fixed, err = service.Absolute(c.options.Config, c.options.Lock); err != nil {
 		return s, err
+	}
+	if c.resource == "" {
+		if s.Program, err = connect.Program(); err != nil {
+			return s, err
+		}
 	}
 	s.State, err = c.server.StateDir(c.options.State)
 	return s, err
@@ -92,15 +111,11 @@ func (c *command) checkRemote(flags []connect.Flag) error {
 
 // stdioCommand always names the state folder: a client may not pass on the
 // variables that chose it, and the permission rules must deny the right one.
-func stdioCommand(flags []connect.Flag, state string) ([]string, error) {
-	words, err := connect.Program()
-	if err != nil {
-		return nil, err
-	}
-	if len(words) > 1 {
+func stdioCommand(flags []connect.Flag, s connect.Server) ([]string, error) {
+	if len(s.Program) > 1 {
 		fmt.Fprintln(os.Stderr, `note: this entry compiles the source at each start. For one that does not, use "go build" and run that file.`)
 	}
-	words = append(words, "stdio", "--state="+state)
+	words := append(slices.Clone(s.Program), "stdio", "--state="+s.State)
 	for _, f := range flags {
 		if f.Name == "state" || f.Name == "resource" {
 			continue

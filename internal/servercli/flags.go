@@ -20,6 +20,7 @@ func (c *command) parse(args []string) error {
 	f.StringVar(&c.options.State, "state", "", "`folder` for the audit log and keys (default: in the user's state folder)")
 	f.StringVar(&c.options.Lock, "lock", "", "refuse to serve unless the definitions match this lock `file`")
 	f.BoolVar(&c.options.ReadOnly, "read-only", false, "serve only Read tools")
+	f.DurationVar(&c.options.Hold, "hold", 0, "how long a call waits for the approval page, in place of approval.hold")
 	f.StringVar(&c.listen, "listen", "127.0.0.1:8080", "http: the `address` to listen on")
 	f.StringVar(&c.issuer, "issuer", "", "http: the token issuer's `URL`")
 	f.StringVar(&c.resource, "resource", "", "http, connect: the server's public `URL`, such as https://mcp.example.com/mcp")
@@ -85,6 +86,7 @@ func (c *command) check(words []string) (err error) {
 		"tools":       {"user", "scope", "claim"},
 		"definitions": {"listen", "issuer", "resource", "dev"},
 		"explain":     nil,
+		"approvals":   {"listen", "issuer", "resource", "dev"},
 	}[mode]
 	switch {
 	case c.name == "help":
@@ -93,6 +95,8 @@ func (c *command) check(words []string) (err error) {
 		return fmt.Errorf("unknown command %q", c.name)
 	case len(words) > 0:
 		return fmt.Errorf("unexpected argument %q", words[0])
+	case c.options.Hold < 0:
+		return errors.New("--hold must be above 0")
 	case len(c.users) > 1 && !c.dev:
 		return errors.New("stdio has one caller, so give --user once")
 	}

@@ -35,6 +35,8 @@ const usage = `Usage: %[1]s [COMMAND] [FLAGS]
         Print how each tool is guarded.
   %[1]s connect [CLIENT]
         Print the config that connects a client to this server.
+  %[1]s approvals
+        In a second terminal, print a link to the requests that wait on stdio.
 
 Flags:
 `
@@ -84,6 +86,8 @@ func (c *command) run(ctx context.Context, args []string, define func() *service
 		return c.serveStdio(ctx)
 	case "http":
 		return c.serveHTTP(ctx)
+	case "approvals":
+		return c.approvals()
 	}
 
 	settings, served, err := c.server.Load(c.options)

@@ -32,6 +32,7 @@ func (c *command) serveStdio(ctx context.Context) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	c.options.ListsOnly = c.name == "definitions"
+	c.options.Approvals = c.approvalsCommand()
 	s, err := c.server.Start(ctx, c.options)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/config"
 	"github.com/masugata-dev/masugata/internal/gate"
+	"github.com/masugata-dev/masugata/internal/page"
 	"github.com/masugata-dev/masugata/internal/permit"
 	"github.com/masugata-dev/masugata/internal/pipeline"
 )
@@ -28,6 +29,7 @@ type Service struct {
 	telemetry *gate.Telemetry
 	key       []byte // the one that the others derive from
 	listsOnly bool
+	second    page.SecondTerminal
 
 	mu      sync.Mutex
 	closed  bool
@@ -56,6 +58,7 @@ func (s *Server) Start(ctx context.Context, o Options) (*Service, error) {
 	asks := slices.ContainsFunc(served.Served(), func(e *catalog.Endpoint) bool { return e.Effect.Risky() })
 	started := &Service{
 		Config: settings, Log: log, server: s, catalog: served, listsOnly: o.ListsOnly,
+		second:   page.SecondTerminal{State: o.State, Command: o.Approvals},
 		pipeline: &pipeline.Pipeline{Server: s.Name, Config: settings, Asks: asks, Log: log, Now: o.Now},
 	}
 	if err := started.open(ctx, o); err != nil {

@@ -56,7 +56,7 @@ func (s *Service) ServeStdio(ctx context.Context, user User, in io.Reader, out i
 		defer restore()
 		out = protocol
 	}
-	local := page.NewLocal(s.pageOptions(), who)
+	local := page.NewLocal(s.pageOptions(), who, s.second)
 	defer local.Close()
 	g, err := s.newGate(local)
 	if err != nil {
