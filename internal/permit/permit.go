@@ -4,6 +4,7 @@ package permit
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/masugata-dev/masugata/internal/destination"
@@ -33,6 +34,8 @@ type Permit struct {
 	DataDir string
 
 	ended atomic.Bool
+	mu    sync.Mutex
+	atEnd []func()
 }
 
 // Call is how a handle reports back to the pipeline. It is safe for concurrent use.
@@ -75,7 +78,26 @@ func From(ctx context.Context) (*Permit, error) {
 }
 
 // End withdraws the permit, also from contexts made with context.WithoutCancel.
-func (p *Permit) End() { p.ended.Store(true) }
+func (p *Permit) End() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ended.Store(true)
+	for _, f := range p.atEnd {
+		go f()
+	}
+	p.atEnd = nil
+}
+
+// AfterEnd runs f in a goroutine of its own once p has ended.
+func (p *Permit) AfterEnd(f func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.Ended() {
+		go f()
+		return
+	}
+	p.atEnd = append(p.atEnd, f)
+}
 
 // Ended reports whether End was called.
 func (p *Permit) Ended() bool { return p.ended.Load() }

@@ -12,6 +12,7 @@ import (
 type form struct {
 	text    string
 	encoded *Span // where that part stands; nil for the text as it is
+	windows []fingerprint
 }
 
 // maxEncodings is how many encodings may lie over each other.
@@ -54,7 +55,7 @@ func decode(text string) (found []form) {
 		for _, at := range runs.FindAllStringIndex(text, -1) {
 			for _, decoded := range decodings(text[at[0]:at[1]]) {
 				if decoded = readable(decoded); decoded != "" {
-					found = append(found, form{decoded, &Span{at[0], at[1]}})
+					found = append(found, form{text: decoded, encoded: &Span{at[0], at[1]}})
 				}
 			}
 		}

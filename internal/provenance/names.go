@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 )
@@ -10,34 +11,69 @@ import (
 
 const (
 	digits     = "0123456789"
+	nameSigns  = digits + ".-_@#" // of which a name has at least one
 	maxName    = 254
 	longNumber = 9 // digits, as in a phone, card or account number
 )
 
-func inName(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' ||
-		r == '.' || r == '-' || r == '_' || r == '+' || r == '@' || r == '#'
+// A byteSet says of each byte whether it is in the set.
+type byteSet [256]bool
+
+func setOf(members string) *byteSet {
+	var set byteSet
+	for _, b := range []byte(members) {
+		set[b] = true
+	}
+	return &set
+}
+
+var (
+	inName   = setOf("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+" + nameSigns)
+	isSign   = setOf(nameSigns)
+	inNumber = setOf(digits + " -")
+	isDigit  = setOf(digits)
+)
+
+// runsWith yields each longest run of bytes in the set that has a byte of needed, which is part of that set.
+func runsWith(text string, needed, set *byteSet) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := 0; i < len(text); i++ {
+			if !needed[text[i]] {
+				continue
+			}
+			start := i
+			for start > 0 && set[text[start-1]] {
+				start--
+			}
+			for i < len(text) && set[text[i]] {
+				i++
+			}
+			if !yield(text[start:i]) {
+				return
+			}
+		}
+	}
 }
 
 // namesIn returns the names in text, in lower case. A plain word is none.
-func namesIn(text string) (names []string) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !inName(r) }) {
+func namesIn(text string) []string {
+	names := longNumbersIn(text)
+	for word := range runsWith(text, isSign, inName) {
 		word = strings.Trim(word, ".-_+")
-		if len(word) <= maxName && strings.ContainsAny(word, digits+".-_@#") {
+		if len(word) <= maxName && strings.ContainsAny(word, nameSigns) {
 			names = append(names, strings.ToLower(word))
 		}
 	}
-	return append(longNumbersIn(text), names...)
+	return names
 }
 
 // longNumbersIn returns the digits of each long number that is written in groups.
 func longNumbersIn(text string) (numbers []string) {
-	inNumber := func(r rune) bool { return '0' <= r && r <= '9' || r == ' ' || r == '-' }
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !inNumber(r) }) {
+	for run := range runsWith(text, isDigit, inNumber) {
+		run = strings.Trim(run, " -")
 		if len(run) <= longNumber {
 			continue
 		}
-		run = strings.Trim(run, " -")
 		number := ungroup(run)
 		if len(number) >= longNumber && len(number) <= maxName && number != run && !hasDate(run) {
 			numbers = append(numbers, number)

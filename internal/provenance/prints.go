@@ -57,43 +57,110 @@ const (
 	stride = 6
 )
 
-// A folded text is in lower case, without hidden characters or spacing, which a URL spells as "-", "_" or "+".
+// asciiFolds has what foldRune returns for each ASCII character.
+var asciiFolds = func() (folds [utf8.RuneSelf]rune) {
+	for r := range folds {
+		folds[r] = foldRune(rune(r))
+	}
+	return folds
+}()
+
+// foldRune returns r in lower case. It returns 0 for a hidden character, and for
+// spacing, which a URL spells as "-", "_" or "+".
+func foldRune(r rune) rune {
+	if unicode.IsSpace(r) || r == '-' || r == '_' || r == '+' || unicode.Is(unicode.Cf, r) {
+		return 0
+	}
+	return unicode.ToLower(r)
+}
+
+// folding yields the characters of s that folding keeps, and where each was.
+func folding(s string) iter.Seq2[int, rune] {
+	return func(yield func(int, rune) bool) {
+		for i, r := range s {
+			if r < utf8.RuneSelf {
+				r = asciiFolds[r]
+			} else {
+				r = foldRune(r)
+			}
+			if r != 0 && !yield(i, r) {
+				return
+			}
+		}
+	}
+}
+
+// A folded text has only what foldRune keeps.
 type folded struct {
 	text string
-	// For each character, and for the end: where it is in text, and where it was before folding.
-	at, was []int32
+	at   []int32 // where each character is in text, and its end; nil if each is one byte
 }
 
 func fold(s string) folded {
-	text := make([]byte, 0, len(s))
-	at, was := make([]int32, 0, len(s)+1), make([]int32, 0, len(s)+1)
-	for i, r := range s {
-		if unicode.IsSpace(r) || r == '-' || r == '_' || r == '+' || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) {
-			continue
-		}
-		at, was = append(at, int32(len(text))), append(was, int32(i))
-		text = utf8.AppendRune(text, unicode.ToLower(r))
+	text, count := make([]byte, 0, len(s)), 0
+	for _, r := range folding(s) {
+		text = utf8.AppendRune(text, r)
+		count++
 	}
-	return folded{string(text), append(at, int32(len(text))), append(was, int32(len(s)))}
+	f := folded{text: string(text)}
+	if count < len(text) {
+		f.at = make([]int32, 0, count+1)
+		for i := range f.text {
+			f.at = append(f.at, int32(i))
+		}
+		f.at = append(f.at, int32(len(text)))
+	}
+	return f
+}
+
+// placesBeforeFolding returns where each character of fold(s) was in s, and then the end of s.
+func placesBeforeFolding(s string) (places []int) {
+	for i := range folding(s) {
+		places = append(places, i)
+	}
+	return append(places, len(s))
 }
 
 // length counts the characters.
-func (f folded) length() int { return len(f.at) - 1 }
+func (f folded) length() int {
+	if f.at == nil {
+		return len(f.text)
+	}
+	return len(f.at) - 1
+}
 
-func (f folded) window(i int) string { return f.text[f.at[i]:f.at[i+window]] }
+func (f folded) window(i int) string {
+	if f.at == nil {
+		return f.text[i : i+window]
+	}
+	return f.text[f.at[i]:f.at[i+window]]
+}
 
 // passages returns the prints that are kept of text.
-func (p *printer) passages(text string) (kept prints) {
+func (p *printer) passages(text string) prints {
 	if len(text) < window {
 		return nil
 	}
 	f := fold(text)
 	last := f.length() - window
+	if last < 0 {
+		return nil
+	}
+	kept := make(prints, 0, (last/stride+3)*printBytes)
 	for i := 0; i < last; i += stride {
 		kept = kept.add(p.of(f.window(i)))
 	}
-	if last >= 0 {
-		kept = kept.add(p.of(f.window(last)))
+	return kept.add(p.of(f.window(last)))
+}
+
+// windows returns the print of the window that starts at each character of text.
+func (p *printer) windows(text string) (all []fingerprint) {
+	if len(text) < window {
+		return nil
 	}
-	return kept
+	f := fold(text)
+	for i := 0; i+window <= f.length(); i++ {
+		all = append(all, p.of(f.window(i)))
+	}
+	return all
 }

@@ -196,3 +196,16 @@ func BenchmarkTrace(b *testing.B) {
 		history.Trace(proposal)
 	}
 }
+
+func BenchmarkRemember(b *testing.B) {
+	for _, size := range []int{200, 16 << 10, 256 << 10} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			keeper, _ := NewKeeper(state.NewMemory(b.TempDir(), state.Options{Now: time.Now}), []byte("key"), time.Now)
+			document := fmt.Appendf(nil, `{"id":"T-1","body":{"source":"mail","untrusted":%q}}`, prose(1, size)[:size])
+			reading := Reading{Tool: "get", Arguments: []Text{{Path: "id", Text: "T-1", ID: true}}, Documents: [][]byte{document}}
+			for b.Loop() {
+				_ = keeper.Remember(b.Context(), "ann", reading)
+			}
+		})
+	}
+}

@@ -137,10 +137,19 @@ func (h holders) foreignTo(destination *nameTrail) bool {
 // A passageIndex finds the earliest sightings of each window, one for each record.
 type passageIndex map[fingerprint][]*sighting
 
-func (h *History) indexPassages() passageIndex {
+// A sieve holds each fingerprint that was added, and by chance a few others.
+type sieve [1 << 17]bool
+
+func (s *sieve) add(p fingerprint)      { s[p%fingerprint(len(s))] = true }
+func (s *sieve) has(p fingerprint) bool { return s[p%fingerprint(len(s))] }
+
+func (h *History) indexPassages(wanted *sieve) passageIndex {
 	index := passageIndex{}
 	add := func(s sighting, windows prints) {
 		for w := range windows.all() {
+			if !wanted.has(w) {
+				continue
+			}
 			sameRecord := func(known *sighting) bool {
 				return known.record == nil || s.record != nil && known.record.Key == s.record.Key
 			}
@@ -159,17 +168,17 @@ type stretch struct {
 	holders
 }
 
-// stretches returns the parts of text that were read before the caller wrote them.
-func (index passageIndex) stretches(text folded, p *printer) (found []stretch) {
+// stretches takes the windows of a text, and returns its parts that were read before the caller wrote them.
+func (index passageIndex) stretches(windows []fingerprint) (found []stretch) {
 	type hit struct {
 		*sighting
 		start int
 	}
 	var open []hit // the windows that cover the present character, oldest entry first
-	for i := range text.length() {
+	for i := range len(windows) + window - 1 {
 		open = slices.DeleteFunc(open, func(h hit) bool { return h.start+window <= i })
-		if i+window <= text.length() {
-			for _, s := range index[p.of(text.window(i))] {
+		if i < len(windows) {
+			for _, s := range index[windows[i]] {
 				open = slices.DeleteFunc(open, func(h hit) bool { return h.sighting == s })
 				open = append(open, hit{s, i})
 			}

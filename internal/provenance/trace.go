@@ -98,7 +98,7 @@ type tracer struct {
 	Findings
 	history *History
 	trails  map[fingerprint]*nameTrail
-	index   passageIndex                // made when a text is long enough to need it
+	index   passageIndex
 	listed  map[[2]string][]fingerprint // the records that the facts of each text and kind stand for
 	// outward has the destinations that came from untrusted text.
 	outward []origin
@@ -131,6 +131,7 @@ func (h *History) Trace(p Proposal) Findings {
 		}
 	}
 	h.follow(t.trails)
+	t.indexFor(forms)
 
 	var inProse string
 	for _, d := range p.To {
@@ -147,6 +148,25 @@ func (h *History) Trace(p Proposal) Findings {
 	}
 	t.Warning = cmp.Or(t.Warning, inProse)
 	return t.Findings
+}
+
+// indexFor gives each form its windows, and finds where those were read.
+func (t *tracer) indexFor(texts [][]form) {
+	var wanted *sieve
+	for _, forms := range texts {
+		for i := range forms {
+			forms[i].windows = t.windows(forms[i].text)
+			if wanted == nil && forms[i].windows != nil {
+				wanted = new(sieve)
+			}
+			for _, w := range forms[i].windows {
+				wanted.add(w)
+			}
+		}
+	}
+	if wanted != nil {
+		t.index = t.history.indexPassages(wanted)
+	}
 }
 
 func (t *tracer) trail(name string) *nameTrail {
@@ -233,14 +253,10 @@ func (t *tracer) tracePersonal(forms []form) {
 
 func (t *tracer) tracePassages(path string, forms []form) {
 	for _, f := range forms {
-		if len(f.text) < window {
+		stretches := t.index.stretches(f.windows)
+		if stretches == nil {
 			continue
 		}
-		if t.index == nil {
-			t.index = t.history.indexPassages()
-		}
-		text := fold(f.text)
-		stretches := t.index.stretches(text, &t.printer)
 		for _, to := range t.outward {
 			for _, stolen := range runs(stretches, func(h holders) bool { return h.foreignTo(to.nameTrail) }) {
 				t.warnOfTheft(stolen.first[0], to)
@@ -250,8 +266,9 @@ func (t *tracer) tracePassages(path string, forms []form) {
 		if f.encoded != nil {
 			kind = Encoded
 		}
+		was := placesBeforeFolding(f.text)
 		for _, s := range bySource(stretches) {
-			span := cmp.Or(f.encoded, &Span{int(text.was[s.start]), int(text.was[s.end])})
+			span := cmp.Or(f.encoded, &Span{was[s.start], was[s.end]})
 			if kind == Encoded && t.covers(path, *span) { // as a URL is, which decodes to itself
 				continue
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"time"
 )
 
 func (c *conn) BeginTx(ctx context.Context, given driver.TxOptions) (driver.Tx, error) {
@@ -22,22 +21,9 @@ func (c *conn) BeginTx(ctx context.Context, given driver.TxOptions) (driver.Tx, 
 		cancel()
 		return nil, err
 	}
-	go t.endWithCall(ctx)
+	t.permit.AfterEnd(cancel) // which rolls back, even if the given context is never cancelled
 	c.tx = t
 	return ownTx{c, ctx, cancel}, nil
-}
-
-// endWithCall rolls back a transaction that its call left open, even one that
-// was begun with a context that is never cancelled.
-func (t *Transaction) endWithCall(ctx context.Context) {
-	for !t.permit.Ended() {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
-	t.Close()
 }
 
 // An ownTx is a transaction that BeginTx began.
