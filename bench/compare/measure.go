@@ -25,7 +25,7 @@ func measure(ctx context.Context, r *rig.Rig, c *cell, o options) (sample, error
 	defer cancel()
 	spec := c.spec
 	if o.profile != "" && c.profile != "" {
-		spec.Flags = []string{"--profile", filepath.Join(o.profile, c.profile)}
+		spec.Flags = append([]string{"--profile", filepath.Join(o.profile, c.profile)}, spec.Flags...)
 	}
 	d := &driver{load: c.load}
 	for i := range max(1, c.users) {

@@ -58,6 +58,8 @@ type load struct {
 // usualAtOnce is the number of calls in flight over HTTP, where a row names no other.
 const usualAtOnce = 8
 
+var readOnlyEcho = rig.Spec{Program: rig.Echo, Flags: []string{"--read-only"}}
+
 func echo(size int) load {
 	const end = " THE END" // it comes back in the text block and in the structured content
 	return load{message: rig.Ticket(rig.Prose(size-len(end)) + end), scope: "tickets:read", want: end, times: 2, atOnce: usualAtOnce}
@@ -65,9 +67,9 @@ func echo(size int) load {
 
 func comparisons() (rows []row) {
 	bare := []string{mcpGo, goSDK}
-	for _, transport := range []string{"http", "stdio", "session"} {
+	for _, transport := range []string{"http", "stdio", "session", "asking"} {
 		for i, size := range []string{"200B", "16KiB", "256KiB"} {
-			l, spec := echo([]int{200, 16 << 10, 256 << 10}[i]), rig.Spec{Program: rig.Echo}
+			l, spec := echo([]int{200, 16 << 10, 256 << 10}[i]), readOnlyEcho
 			targets := []target{{ratio: 0.25, peers: bare}}
 			if i == 0 {
 				targets = []target{{ratio: 0.5, peers: bare}, {ratio: 0.25, peers: []string{hardened}}}
@@ -77,6 +79,8 @@ func comparisons() (rows []row) {
 				spec.Stdio, l.atOnce = true, 1
 			case "session":
 				l.sessions, targets = true, []target{{ratio: 1, peers: []string{mcpGo}}}
+			case "asking": // a server that has a risky tool keeps fingerprints of every call
+				spec.Flags = nil
 			}
 			rows = append(rows, compared(transport+"/"+size, spec, l, targets...))
 		}
@@ -123,7 +127,7 @@ func growths() []row {
 			orders := strings.Repeat(`,{"id":"ORD-1042","parcels":[`+parcel+","+parcel+"]}", n)
 			return counted("count_items", `{"orders":[`+orders[1:]+"]}", 4*n)
 		}),
-		grown("users", "users", 1, rig.Spec{Program: rig.Echo}, []int{1000, 10_000}, func(n int) load {
+		grown("users", "users", 1, readOnlyEcho, []int{1000, 10_000}, func(n int) load {
 			l := echo(200)
 			l.users = n
 			return l

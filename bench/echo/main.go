@@ -45,6 +45,15 @@ func main() {
 		Rate:      aboveTheLoad,
 		MaxResult: 8 << 20,
 	})
+	// With a risky tool, the server keeps fingerprints of every call. --read-only leaves it out.
+	framework.Add(s, framework.Tool[struct{}, struct{}]{
+		Name:        "close_tickets",
+		Description: "Close the tickets that were returned.",
+		Effect:      framework.Write,
+		Scopes:      []string{"tickets:write"},
+		ScopeOnly:   "no ticket is stored",
+		Run:         func(context.Context, framework.Caller, struct{}) (struct{}, error) { return struct{}{}, nil },
+	})
 	profile.Offer(s)
 	framework.Main(s)
 }

@@ -91,7 +91,7 @@ func (r *Rig) arguments(spec Spec, state string) (args []string, err error) {
 	if !spec.Stdio && spec.Program != Peer {
 		args = append(args, "--listen", "127.0.0.1:0")
 	}
-	if spec.Program == Fixture {
+	if spec.Program != Peer {
 		spec.Config = "approval.form_lines = 4\n" + spec.Config // it has no approval page
 	}
 	if spec.Config != "" {
