@@ -34,8 +34,8 @@ func TestTwoReplicas(t *testing.T) {
 		want(t, "done", cy.approve(0, "n2", want(t, "asked", cy.call(0, "close_note", "n2")), true))
 		want(t, "done", cy.call(1, "close_note", "n3"))
 		want(t, "done", cy.call(0, "read_note", "n4"))
-		if asked := want(t, "asked", cy.call(1, "close_note", "n5")); !strings.Contains(asked.body, "read_note id=n4") {
-			t.Errorf("the prompt does not say what was read: %s", asked.body)
+		if asked := want(t, "asked", cy.call(1, "close_note", "n5")); !strings.Contains(asked.body, "Your grant ended") {
+			t.Errorf("the prompt does not say why it asks: %s", asked.body)
 		}
 	})
 
@@ -66,7 +66,7 @@ func TestTwoReplicas(t *testing.T) {
 		var link []string
 		eventually(t, "the question is listed", func() bool {
 			_, page := visit(index, nil)
-			link = regexp.MustCompile(`/approvals/([A-Z2-7]{26})`).FindStringSubmatch(page)
+			link = regexp.MustCompile(`/approvals/([A-Z2-7]{40})`).FindStringSubmatch(page)
 			return link != nil
 		})
 		front.last = 1 // so replica 0 shows the form, and replica 1 takes it
@@ -74,9 +74,37 @@ func TestTwoReplicas(t *testing.T) {
 		if slices.Contains(s.ran(), "on-the-page") {
 			t.Error("it ran unapproved")
 		}
-		visit(question, url.Values{"choice": {"approved"}, "token": regexp.MustCompile(`name="token" value="([^"]+)"`).FindStringSubmatch(page)[1:]})
+		token := regexp.MustCompile(`name="token" value="([^"]+)"`).FindStringSubmatch(page)[1:]
+		visit(question, url.Values{"choice": {"approved"}, "token": token})
 		want(t, "done", <-held)
+		for replica := range 2 {
+			front.last = replica
+			_, page = visit(question, url.Values{"choice": {"declined"}, "token": token})
+			if !strings.Contains(page, "Your no came too late") || !strings.Contains(page, "The call has run") {
+				t.Errorf("after a late no, replica %d says: %s", replica, page)
+			}
+		}
 		want(t, "asked", s.user("flo").call(1, "close_note", "on-the-page"))
+	})
+
+	t.Run("withdraw on one what was approved on the other", func(t *testing.T) {
+		ida := s.user("ida")
+		ida.capabilities = `{"elicitation":{"url":{}}}`
+		asked := want(t, "asked", ida.call(0, "close_note", "withdrawn"))
+
+		front := &balancer{site: s}
+		visit := front.browser()
+		signIn, _ := visit(regexp.MustCompile(`https://localhost/approvals/\w+`).FindString(asked.body), nil)
+		question, page := visit(signIn, url.Values{"user": {"ida"}})
+		token := regexp.MustCompile(`name="token" value="([^"]+)"`).FindStringSubmatch(page)[1:]
+		for replica, choice := range []string{"approved", "declined"} {
+			front.last = replica
+			_, page = visit(question, url.Values{"choice": {choice}, "token": token})
+		}
+		want(t, "declined", ida.approve(0, "withdrawn", asked, false))
+		if !strings.Contains(page, "<h1>Withdrawn") || slices.Contains(s.ran(), "withdrawn") {
+			t.Errorf("%q ran, and the page says: %s", s.ran(), page)
+		}
 	})
 
 	t.Run("do not share sessions from before 2026", func(t *testing.T) {
@@ -105,10 +133,10 @@ func TestTwoReplicas(t *testing.T) {
 			call func()
 		}{
 			{"a call refused for its arguments", 1, func() { want(t, "invalid_arguments", ed.call(0, "read_note", "no id")) }},
-			{"a Read call", 2, func() { want(t, "done", ed.call(0, "read_note", "n8")) }},
-			{"asking", 4, func() { asked = want(t, "asked", ed.call(0, "close_note", "n8")) }},
-			{"the approved call", 7, func() { want(t, "done", ed.approve(0, "n8", asked, true)) }},
-			{"a granted call", 5, func() { want(t, "done", ed.call(0, "close_note", "n9")) }},
+			{"a Read call", 3, func() { want(t, "done", ed.call(0, "read_note", "n8")) }},
+			{"asking", 5, func() { asked = want(t, "asked", ed.call(0, "close_note", "n8")) }},
+			{"the approved call", 11, func() { want(t, "done", ed.approve(0, "n8", asked, true)) }},
+			{"a granted call", 7, func() { want(t, "done", ed.call(0, "close_note", "n9")) }},
 		} {
 			trips := network.count(step.call)
 			if t.Log(step.what, "takes", trips); trips > step.most {

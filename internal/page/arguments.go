@@ -11,7 +11,8 @@ import (
 
 const (
 	maxMain    = 6  // arguments in the opening sentence
-	maxShort   = 60 // bytes of a value that shares a line
+	maxShort   = 40 // bytes of a value that shares a line
+	maxNarrow  = 14 // bytes of a value that takes half of a phone's width
 	maxColumns = 4  // that a phone can show
 )
 
@@ -121,5 +122,5 @@ func (g *group) tabulate() {
 
 // Narrow reports whether g is a list of ids or the like, several of which fit side by side.
 func (g group) Narrow() bool {
-	return slices.Equal(g.Columns, []string{""}) && !slices.ContainsFunc(g.Values, func(v value) bool { return v.Long() || len(v.Text) > 14 })
+	return slices.Equal(g.Columns, []string{""}) && !slices.ContainsFunc(g.Values, func(v value) bool { return v.Long() || len(v.Text) > maxNarrow })
 }

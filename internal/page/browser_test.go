@@ -76,6 +76,14 @@ func browseStates(t *testing.T, b *chromium) {
 	b.signIn(c.offer(sendReply()), "Hello Dana")
 	b.click("[value=approved]", "has not run yet")
 	b.look("approved")
+	const firstMoment = `(button => {
+		button.parentNode.append(button) // which starts its animation again
+		button.getAnimations().forEach(a => a.pause())
+		return getComputedStyle(button).pointerEvents
+	})(document.querySelector("main button"))`
+	if got := b.eval(firstMoment); got != "none" {
+		t.Errorf("a new page's button can take the second half of a double click: pointer-events is %q", got)
+	}
 	b.click("[value=declined]", "You took back your approval")
 	b.reload("You took back your approval")
 	b.back("You took back your approval")
@@ -92,7 +100,10 @@ func browseStates(t *testing.T, b *chromium) {
 	b.open(c.offer(setStatus("closed")), "Approve once")
 	c.wait(c.Desk.Expires)
 	b.click("[value=approved]", "Nobody decided in time")
-	b.open(c.url+Path+c.Desk.NewID(c.ann.Key()), "no longer on record")
+
+	b.open(c.offer(setStatus("pending")), "Approve once")
+	c.restart()
+	b.click("[value=approved]", "The server has restarted since")
 }
 
 func browseTable(t *testing.T, b *chromium) {

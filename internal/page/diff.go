@@ -74,13 +74,14 @@ func markWords(a, b []text) {
 	for len(a) > 0 && len(b) > 0 && a[0].revealed == b[0].revealed {
 		a, b = a[1:], b[1:]
 	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1].revealed == b[len(b)-1].revealed {
+	tooMany := func() bool { return max(len(a), len(b)) > maxCompared }
+	for tooMany() && len(a) > 0 && len(b) > 0 && a[len(a)-1].revealed == b[len(b)-1].revealed {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
 	for _, w := range slices.Concat(a, b) {
 		w.setChanged(true)
 	}
-	if len(a) > maxCompared || len(b) > maxCompared {
+	if tooMany() {
 		return
 	}
 

@@ -186,6 +186,15 @@ func newCluster(t *testing.T) *cluster {
 	return c
 }
 
+// restart takes a minute, and loses all but the keys.
+func (c *cluster) restart() {
+	c.wait(time.Minute)
+	c.store.Store = state.NewMemory(c.t.TempDir(), state.Options{Server: "helpdesk", Now: c.Desk.Now})
+	for i, p := range c.replicas {
+		c.replicas[i] = NewRemote(c.Options, c.url, p.login)
+	}
+}
+
 // otherSiteURL names s so that, to a browser, it is another site than 127.0.0.1.
 func otherSiteURL(s *httptest.Server) string {
 	return "http://" + strings.Replace(s.Listener.Addr().String(), "127.0.0.1", "localhost", 1)

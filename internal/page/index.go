@@ -74,7 +74,7 @@ func (v *visit) addTable(ctx context.Context, index *indexView, waiting []approv
 		seen := sight{ID: p.ID}
 		if call != nil {
 			seen.Whole, seen.Warned = true, call.Warning() != ""
-			r.Routine = !seen.Warned && !p.Warned && (p.Effect == effect.Write || p.Effect == effect.Fetch)
+			r.Routine = !seen.Warned && (p.Effect == effect.Write || p.Effect == effect.Fetch)
 			seen.ByButton = r.Routine
 			call.FollowsWarning = warned
 			warned = warned || seen.Warned

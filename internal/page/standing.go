@@ -22,7 +22,7 @@ type stage struct {
 const askAgain = " If you still want it, ask the assistant to repeat the call."
 
 var (
-	approved = stage{"Approved", "Approved", "The call has not run yet. It may run once, and until then you can withdraw your approval. " +
+	approved = stage{"Approved", "Approved", "The call may run, once. It has not run yet: reload to check. " +
 		"If the assistant has stopped waiting, ask it to repeat the call unchanged.", "good", true}
 	inClient = stage{"Waiting", "Waiting in your client", "Your client is asking you about this call. Answer it there.", "", false}
 	textLost = stage{"Waiting", "This call cannot be shown", "Its text is not on record, so you cannot approve it." + askAgain, "unsure", false}
@@ -100,11 +100,11 @@ func (v *visit) standing(o overview, id string, query url.Values) (*standing, er
 	choice := approval.Choice(query.Get(missed))
 	switch {
 	case holds:
-		s.Notes = []string{"You approved it with a grant, which you can revoke below."}
+		s.Notes = []string{"Your approval came with a grant, which you can revoke below."}
 	case hasEnded:
 		s.Notes = []string{"The grant that you gave with it has ended: " + ended.Why + "."}
 	case choice == approval.ApproveAndGrant && s.yes:
-		s.Alert = "No grant was made: its offer had ended."
+		s.Alert = "No grant was made: its offer was no longer open."
 	}
 	switch {
 	case choice == approval.Decline && s.yes && e.Token == "":

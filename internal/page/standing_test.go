@@ -65,9 +65,7 @@ func TestARequestThatIsNoLongerOnRecord(t *testing.T) {
 	b, link := c.signIn("ann"), c.url+Path+c.Desk.NewID(c.ann.Key())
 	c.wait(5 * time.Minute)
 	b.get(link).want(http.StatusGone, "5 minutes ago", "cannot tell whether it ran").lacks("restarted")
-	for _, p := range c.replicas {
-		p.site.started = c.Desk.Now()
-	}
+	c.restart()
 	b.get(link).want(http.StatusGone, "has restarted since")
 
 	inForm := c.request(approval.Request{Action: sendReply(), Room: approval.OwnRoom})
@@ -109,11 +107,16 @@ func TestRevokeTellsOfAnotherGrant(t *testing.T) {
 }
 
 func TestAYesDoesNotCoverAWarningThatCameLater(t *testing.T) {
-	c, r := newCluster(t), theft()
-	b := c.signIn("ann")
-	question := b.get(c.offer(r.Action))
-	c.request(r)
-	again := b.press(question, "approved").want(http.StatusOK, "Your yes was not taken", "Warning:")
-	c.wantRecords()
-	b.press(again, "approved").want(http.StatusOK, "<h1>Approved")
+	for _, withState := range []bool{false, true} {
+		c, r := newCluster(t), theft()
+		b, id := c.signIn("ann"), c.call(r.Action).ID
+		question := b.get(c.url + Path + id)
+		if withState {
+			r.State = id
+		}
+		c.request(r)
+		again := b.press(question, "approved").want(http.StatusOK, "Your yes was not taken", "Warning:")
+		c.wantRecords()
+		b.press(again, "approved").want(http.StatusOK, "<h1>Approved")
+	}
 }

@@ -118,7 +118,7 @@ func TestChangesAreMarkedWithinTheLine(t *testing.T) {
 	for _, want := range []string{
 		"-Pay {10 }to Ann by {May}.\n+Pay {100 }to Ann by {June}.\n",
 		"-{a }b\n-c {d}\n+{x }b\n+c {y}\n",
-		"-Take {ten }days.\n+Take {five }days{.\n}+{Or less}.\n",
+		"-Take {ten }days.\n+Take {five }days.\n+{Or less.\n}",
 		" kept\n+new\n kept\n-gone\n",
 		"-x {a " + filler + "b }y\n+x {c " + filler + "d }y\n",
 	} {
