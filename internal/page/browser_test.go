@@ -182,6 +182,8 @@ func browseLocal(t *testing.T, b *chromium) {
 	b.open(question, "Hello Dana")
 	b.click("[value=approved]", "has not run yet")
 	d.wantRule(sendReply(), approval.RuleApproved)
+	b.click("footer button", "The page is locked")
+	b.open(question, "The page is locked")
 }
 
 func browseAwkwardText(t *testing.T, b *chromium) {

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"html"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -46,7 +47,8 @@ func TestDeclineGrantAndRevoke(t *testing.T) {
 	b.press(send, "granted").want(http.StatusForbidden)
 	b.press(send, "declined").want(http.StatusOK, "<h1>Declined", "set_ticket_status")
 
-	b.press(write.want(http.StatusOK, "60 min or 50 changes", "It ends when"), "granted").want(http.StatusOK, "with a grant")
+	terms := c.call(setStatus("open")).Prompt
+	b.press(write.want(http.StatusOK, terms.Offer, html.EscapeString(terms.Terms)), "granted").want(http.StatusOK, "with a grant")
 	c.wantRule(setStatus("open"), approval.RuleApproved)
 	c.wantRule(setStatus("closed"), approval.RuleGrant)
 	index := b.get(c.url+Path).want(http.StatusOK, "49 changes or 60 minutes left")
