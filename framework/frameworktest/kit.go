@@ -20,6 +20,7 @@ import (
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/config"
+	"github.com/masugata-dev/masugata/internal/service"
 )
 
 // A Kit is a running server. It stops when the test ends.
@@ -35,6 +36,8 @@ type Kit struct {
 	http    *httptest.Server
 	ahead   atomic.Int64 // how far the clock was moved
 	running atomic.Pointer[running]
+
+	accounts sync.Map // tokens, by userAccount
 }
 
 type running struct {
@@ -96,7 +99,8 @@ func (k *Kit) Restart() {
 	k.t.Helper()
 	k.stop()
 	k.loadPageSecret()
-	service, err := k.server.Start(k.t.Context(), k.options)
+	ctx := service.WithGivenTokens(k.t.Context(), k.givenToken)
+	service, err := k.server.Start(ctx, k.options)
 	k.must(err)
 	handler, token, err := service.DevHandler(k.http.URL)
 	if err != nil {

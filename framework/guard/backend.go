@@ -28,6 +28,10 @@ type BackendOptions struct {
 	// Credential, in place of Secret, picks one for each request. write is
 	// false for a request that only reads, whatever the tool's effect.
 	Credential func(ctx context.Context, who framework.Caller, write bool) (string, error)
+	// Account, in place of either, sends each caller's own token. It names a table
+	// under [accounts] in the operator's config, which says how the token is got:
+	// see docs/accounts.md. A caller who has yet to link the account is told where to.
+	Account string
 	// Header carries the credential as it is. The default is a bearer token in Authorization.
 	Header string
 
@@ -71,6 +75,9 @@ func Backend(base string, options BackendOptions) (*http.Client, error) {
 		return nil, errors.New("guard: set Secret or Credential, not both")
 	}
 	b := &backend{base: u, options: options}
+	if err := b.declareAccount(); err != nil {
+		return nil, err
+	}
 	if err := b.declareRoutes(); err != nil {
 		return nil, err
 	}
@@ -170,19 +177,9 @@ func plainPath(path string) bool {
 }
 
 func (b *backend) sign(req *http.Request, call permit.Call, write bool) error {
-	credential := b.options.Secret.Reveal()
-	if b.options.Credential != nil {
-		who, ok := framework.CallerFrom(req.Context())
-		if !ok {
-			return context.Canceled // the call ended since it was checked
-		}
-		var err error
-		credential, err = b.options.Credential(req.Context(), who, write)
-		if err != nil {
-			return fmt.Errorf("getting the backend's credential: %w", err)
-		}
-	} else if credential == "" {
-		return nil
+	credential, needed, err := b.credential(req.Context(), write)
+	if err != nil || !needed {
+		return err
 	}
 	// Of "Basic abc", it is "abc" that must not come back.
 	credential = strings.TrimSpace(credential)
@@ -196,4 +193,25 @@ func (b *backend) sign(req *http.Request, call permit.Call, write bool) error {
 	}
 	req.Header.Set(cmp.Or(b.options.Header, "Authorization"), credential)
 	return nil
+}
+
+// credential returns what a request is signed with, and whether it is signed at all.
+func (b *backend) credential(ctx context.Context, write bool) (credential string, needed bool, err error) {
+	switch {
+	case b.options.Account != "":
+		credential, err = b.accountToken(ctx)
+		return credential, true, err
+	case b.options.Credential != nil:
+		who, ok := framework.CallerFrom(ctx)
+		if !ok {
+			return "", true, context.Canceled // the call ended since it was checked
+		}
+		credential, err = b.options.Credential(ctx, who, write)
+		if err != nil {
+			return "", true, fmt.Errorf("getting the backend's credential: %w", err)
+		}
+		return credential, true, nil
+	}
+	credential = b.options.Secret.Reveal()
+	return credential, credential != "", nil
 }

@@ -20,7 +20,7 @@ const (
 func (b *backend) RoundTrip(req *http.Request) (*http.Response, error) {
 	try := req
 	for retries := 0; ; retries++ {
-		resp, err := b.send(try)
+		resp, err := b.sendRenewing(try)
 		if err != nil {
 			return nil, err
 		}

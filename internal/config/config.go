@@ -55,6 +55,8 @@ type Config struct {
 		FormLines  *int     `toml:"form_lines"`
 	} `toml:"approval"`
 
+	Accounts map[string]Account `toml:"accounts"`
+
 	Tools   map[string]Tool `toml:"tools"`
 	Waivers []Waiver        `toml:"waivers"`
 
@@ -149,7 +151,7 @@ func (c *Config) Load(path string) error {
 			*secret = "file:" + c.beside(file)
 		}
 	}
-	return c.check()
+	return errors.Join(c.check(), c.loadAccounts())
 }
 
 // beside resolves a relative path from the config's folder, since a client

@@ -25,7 +25,17 @@ type Caller struct {
 	// exact text. Nested objects have dotted names: realm_access.roles.
 	Claims map[string][]string
 
-	secrets func() *sanitize.Secrets // a function, so that the token never prints
+	// These are functions, so that the token never prints.
+	token   func() string
+	secrets func() *sanitize.Secrets
+}
+
+// Token returns the caller's token, or "" if they have none. It may be sent only to their own issuer.
+func (c *Caller) Token() string {
+	if c.token == nil {
+		return ""
+	}
+	return c.token()
 }
 
 // Secrets returns what masks the caller's token in output, or nil if they have none.
@@ -43,6 +53,7 @@ func (c *Caller) Hide(token string) {
 		mu    sync.Mutex
 		built weak.Pointer[sanitize.Secrets]
 	)
+	c.token = func() string { return token }
 	c.secrets = func() *sanitize.Secrets {
 		mu.Lock()
 		defer mu.Unlock()

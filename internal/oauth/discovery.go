@@ -25,6 +25,8 @@ type endpoints struct {
 	Authorize   string   `json:"authorization_endpoint"`
 	Token       string   `json:"token_endpoint"`
 	AuthMethods []string `json:"token_endpoint_auth_methods_supported"`
+	Revoke      string   `json:"revocation_endpoint"`
+	NamesItself bool     `json:"authorization_response_iss_parameter_supported"`
 }
 
 // discover reads the issuer's metadata from the first place that has it, of
@@ -58,7 +60,7 @@ func (e *endpoints) check(issuer string, from *url.URL) error {
 	if e.Issuer != issuer {
 		return fmt.Errorf("the metadata is for issuer %.200q, not %q; they must match exactly, final slash included", e.Issuer, issuer)
 	}
-	for _, endpoint := range []string{e.JWKS, e.Authorize, e.Token} {
+	for _, endpoint := range []string{e.JWKS, e.Authorize, e.Token, e.Revoke} {
 		if endpoint == "" {
 			continue // whoever needs it says so
 		}

@@ -36,6 +36,8 @@ type Pipeline struct {
 	Log     *slog.Logger
 	Now     func() time.Time
 
+	Accounts Accounts
+
 	// Protected and DataDir go into each permit.
 	Protected []string
 	DataDir   string

@@ -52,6 +52,7 @@ func (c *command) explain(w io.Writer, settings *config.Config, served *catalog.
 	section("Opt-outs:", optOuts)
 	section("Opt-outs of guarded handles:", handles)
 	section(`Output that the server vouches for (from:"server"):`, vouched)
+	section("Each user's own token, by account:", explainAccounts(settings))
 	section("Switched off:", off)
 	a := settings.Approval
 	fmt.Fprintf(table, "\nEach caller may make %s requests in all. An approval lasts %s; a grant %s or %d changes.\n",

@@ -33,7 +33,7 @@ func (c *command) serveStdio(ctx context.Context) error {
 
 	c.options.ListsOnly = c.name == "definitions"
 	c.options.Approvals = c.approvalsCommand()
-	s, err := c.server.Start(ctx, c.options)
+	s, err := c.start(ctx)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (c *command) serveHTTP(ctx context.Context) error {
 	case !c.dev && (c.issuer == "" || c.resource == ""):
 		return errors.New("http needs --issuer and --resource, as it never serves without sign-in\nhint: to try the server on this machine, use --dev")
 	}
-	s, err := c.server.Start(ctx, c.options)
+	s, err := c.start(ctx)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,9 @@ import (
 
 // Handler serves HTTP to callers with a token from issuer for resource.
 func (s *Service) Handler(issuer, resource string) (http.Handler, error) {
+	if err := s.checkAccounts(issuer); err != nil {
+		return nil, err
+	}
 	secret, err := s.secret("page.client_secret", s.Config.Page.ClientSecret)
 	if err != nil {
 		return nil, err

@@ -39,6 +39,9 @@ func (s *Service) open(ctx context.Context, o Options) (err error) {
 	if err := s.openStore(o); err != nil {
 		return err
 	}
+	if err := s.openAccounts(ctx, o); err != nil {
+		return err
+	}
 	if err := s.openAudit(o); err != nil {
 		return err
 	}

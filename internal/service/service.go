@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/masugata-dev/masugata/internal/account"
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/config"
 	"github.com/masugata-dev/masugata/internal/gate"
@@ -27,6 +28,7 @@ type Service struct {
 	catalog   *catalog.Catalog
 	pipeline  *pipeline.Pipeline
 	telemetry *gate.Telemetry
+	accounts  *account.Keeper
 	key       []byte // the one that the others derive from
 	listsOnly bool
 	second    page.SecondTerminal
