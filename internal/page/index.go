@@ -22,6 +22,7 @@ type indexView struct {
 
 	Approved, Past []entry
 	Grants, Ended  []grantView
+	Accounts       []accountView
 }
 
 // A row is an open question in the table.
@@ -58,6 +59,13 @@ func (v *visit) index(ctx context.Context, o overview, batch string) (*indexView
 	}
 	for _, g := range slices.Backward(o.Ended) {
 		index.Ended = append(index.Ended, grantView{Grant: g.Grant, When: v.ago(g.Time), Why: g.Why})
+	}
+	if batch == "" {
+		accounts, err := v.accounts(ctx)
+		if err != nil { // approvals do not depend on them
+			v.Log.Error("the approval page cannot list accounts", "error", err)
+		}
+		index.Accounts = accounts
 	}
 	return index, nil
 }

@@ -200,6 +200,10 @@ func (l *Local) serve(w http.ResponseWriter, r *http.Request, host string) {
 		l.site.refuse(w, l.sendIndex(r))
 		return
 	}
+	if r.Method == http.MethodGet && isCallback(r.URL.Path) {
+		l.site.forwardCallback(w, r)
+		return
+	}
 	home, id := path.Split(r.URL.Path)
 	if who, known := l.site.visitor(r, scope{path: home}); !known {
 		l.site.refuse(w, locked)

@@ -10,8 +10,10 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/masugata-dev/masugata/internal/account"
 	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/audit"
 	"github.com/masugata-dev/masugata/internal/identity"
@@ -26,9 +28,10 @@ const maxFormBytes = 64 << 10
 
 // Options is what the page needs on either transport.
 type Options struct {
-	Server string // the server's name
-	Desk   *approval.Desk
-	Audit  *audit.Log
+	Server   string // the server's name
+	Desk     *approval.Desk
+	Audit    *audit.Log
+	Accounts *account.Keeper
 
 	// Key seals a Remote's sessions and forms, and must be the same on all
 	// replicas. A Local makes its own, which is never on disk.
@@ -62,6 +65,8 @@ func (v *visit) serve(w http.ResponseWriter, r *http.Request, name string) (deci
 	switch post := r.Method == http.MethodPost; {
 	case post && name == signOut:
 		v.dismiss(w, r, scope{v.origin, v.home})
+	case strings.HasPrefix(name, accountPrefix):
+		decided, err = v.serveAccount(w, r, name)
 	case post:
 		err = v.submit(w, r, name)
 		decided = err == nil

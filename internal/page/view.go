@@ -37,6 +37,7 @@ type view struct {
 	Question *questionView
 	Standing *standing
 	Index    *indexView
+	Account  *accountView
 }
 
 type link struct{ Text, Path string }

@@ -10,8 +10,8 @@ import (
 	"github.com/masugata-dev/masugata/internal/vault"
 )
 
-// AccountPage, followed by an account's name, is the id under which a [Page] offers to link it.
-const AccountPage = "account-"
+// accountPage, followed by an account's name, is the id under which a [Page] offers to link it.
+const accountPage = "account-"
 
 const ruleNotLinked = "account_not_linked"
 
@@ -50,7 +50,7 @@ func (c *call) notLinked(name string) error {
 	if c.Page == nil {
 		return noPage
 	}
-	url, err := c.Page.Offer(AccountPage + name)
+	url, err := c.Page.Offer(accountPage + name)
 	if err != nil {
 		return fmt.Errorf("%w (%w)", noPage, err)
 	}
