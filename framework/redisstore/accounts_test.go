@@ -1,6 +1,10 @@
 package redisstore_test
 
 import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"strings"
@@ -8,6 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/masugata-dev/masugata/framework"
+	"github.com/masugata-dev/masugata/framework/frameworktest"
+	"github.com/masugata-dev/masugata/framework/guard"
 	"github.com/masugata-dev/masugata/internal/account"
 	"github.com/masugata-dev/masugata/internal/account/accounttest"
 	"github.com/masugata-dev/masugata/internal/config"
@@ -69,4 +76,32 @@ func TestALapsedLockDoesNotReleaseTheNext(t *testing.T) {
 	if take(time.Minute) != nil {
 		t.Error("two hold the lock")
 	}
+}
+
+func TestAServerWithRedisReadsItsTokensThere(t *testing.T) {
+	const key = "a made-up key that the replicas share"
+	t.Setenv("SHARED_KEY", key)
+	s, issuer := startRedis(t), accounttest.Start(t)
+	backend := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(backend.Close)
+	api, err := guard.Backend(backend.URL, guard.BackendOptions{Account: "tracker"})
+	must(t, err)
+	server := framework.New("desk", "1.0.0")
+	framework.Add(server, framework.Tool[struct{}, struct{}]{
+		Name: "ping", Description: "Pings the tracker.", Effect: framework.Read, Scopes: []string{"issues"}, ScopeOnly: "the tracker decides",
+		Run: func(ctx context.Context, _ framework.Caller, _ struct{}) (struct{}, error) {
+			return guard.JSON[struct{}](ctx, api, http.MethodGet, "/", nil)
+		},
+	})
+	kit := frameworktest.Start(t, server, frameworktest.Config(fmt.Sprintf(
+		"store = %q\nkey = 'env:SHARED_KEY'\n[accounts.tracker]\nissuer = %q\nclient_id = 'desk'", urlOf(s.addr), issuer.URL)))
+	kit.As("ann").Call("ping", "{}").Is("account_not_linked")
+
+	replica := account.NewKeeper(open(t, urlOf(s.addr)).(vault.Shelf), []byte(key), time.Now)
+	replica.Add("tracker", config.Account{Issuer: issuer.URL, ClientID: "desk"}, accounttest.Secret)
+	ann := identity.Visitor{Issuer: strings.TrimSuffix(kit.URL, "/mcp") + "/dev", Subject: "ann"}
+	address, sealed, err := replica.Begin(t.Context(), ann.Key(), "tracker", "https://mcp.example/back", "")
+	must(t, err)
+	must(t, replica.Finish(t.Context(), ann.Key(), "tracker", sealed, issuer.Consent(address), func() error { return nil }))
+	kit.As("ann").Call("ping", "{}").OK()
 }
