@@ -22,8 +22,12 @@ type Prompt[In, Out any] struct {
 	ScopeOnly string
 	Run       func(context.Context, Caller, In) (Out, error)
 
+	// Complete, if set, suggests values for the arguments.
+	Complete *Completion
+
 	Public    string
 	Attaches  []string
+	Asks      Questions
 	Rate      Rate
 	Timeout   time.Duration
 	MaxResult int
@@ -34,9 +38,10 @@ func AddPrompt[In, Out any](s *Server, p Prompt[In, Out]) {
 	t := &Tool[In, Out]{
 		Name: p.Name, Title: p.Title, Description: p.Description, Effect: Read,
 		Scopes: p.Scopes, Authorize: p.Authorize, ScopeOnly: p.ScopeOnly, Run: p.Run,
-		Public: p.Public, Attaches: p.Attaches, Rate: p.Rate, Timeout: p.Timeout, MaxResult: p.MaxResult,
+		Public: p.Public, Attaches: p.Attaches, Asks: p.Asks, Rate: p.Rate, Timeout: p.Timeout, MaxResult: p.MaxResult,
 	}
 	spec := t.spec(catalog.Prompt)
 	spec.Text = p.Text
 	s.add(spec, t.code())
+	addCompletion(s, catalog.Prompt, t, p.Complete)
 }

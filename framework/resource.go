@@ -23,8 +23,12 @@ type Resource[In, Out any] struct {
 	ScopeOnly string
 	Run       func(context.Context, Caller, In) (Out, error)
 
+	// Complete, if set, suggests values for the variables of URI.
+	Complete *Completion
+
 	Public    string
 	Attaches  []string
+	Asks      Questions
 	Rate      Rate
 	Timeout   time.Duration
 	MaxResult int
@@ -35,9 +39,10 @@ func AddResource[In, Out any](s *Server, r Resource[In, Out]) {
 	t := &Tool[In, Out]{
 		Name: r.Name, Title: r.Title, Description: r.Description, Effect: Read,
 		Scopes: r.Scopes, Authorize: r.Authorize, ScopeOnly: r.ScopeOnly, Run: r.Run,
-		Public: r.Public, Attaches: r.Attaches, Rate: r.Rate, Timeout: r.Timeout, MaxResult: r.MaxResult,
+		Public: r.Public, Attaches: r.Attaches, Asks: r.Asks, Rate: r.Rate, Timeout: r.Timeout, MaxResult: r.MaxResult,
 	}
 	spec := t.spec(catalog.Resource)
 	spec.URI = r.URI
 	s.add(spec, t.code())
+	addCompletion(s, catalog.Resource, t, r.Complete)
 }

@@ -84,6 +84,8 @@ type Tool[In, Out any] struct {
 	Group string
 	// Attaches lists the media types that Run may pass to Attach.
 	Attaches []string
+	// Asks lists the questions that the tool may ask its user.
+	Asks Questions
 
 	// Rate limits each caller. The default, in calls a minute, is 120 for
 	// Read, 30 for Draft, Write and Fetch, and 10 for Destroy and Send.

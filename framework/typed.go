@@ -20,7 +20,7 @@ func (t *Tool[In, Out]) spec(kind catalog.Kind) catalog.Spec {
 	return catalog.Spec{
 		Kind: kind, Name: t.Name, Title: t.Title, Description: t.Description,
 		Effect: effect.Effect(t.Effect), Scopes: t.Scopes, Destinations: t.Destinations,
-		Additive: t.Additive, Idempotent: t.Idempotent, Group: t.Group, Attaches: t.Attaches,
+		Additive: t.Additive, Idempotent: t.Idempotent, Group: t.Group, Attaches: t.Attaches, Asks: t.Asks.definitions(),
 		ScopeOnly: t.ScopeOnly, AnyDestination: t.AnyDestination, Public: t.Public,
 		LastingGrant: t.LastingGrant, TrustedURLs: t.TrustedURLs,
 		Rate: config.Rate(t.Rate), Timeout: t.Timeout, MaxResult: t.MaxResult,

@@ -38,6 +38,7 @@ func newFixture() *framework.Server {
 	s := framework.New("fixture", "1.0.0")
 	addReadTools(s)
 	addApprovedTools(s)
+	addQuestions(s)
 	addResources(s)
 	addPrompts(s)
 	return s
@@ -90,16 +91,12 @@ const contactSchema = `{
 	"if": {"properties": {"by": {"const": "phone"}}}, "then": {"required": ["phone"]}, "else": {"required": ["email"]}
 }`
 
-// addApprovedTools stands an approval, the only input that the framework asks
-// a client for, in the place of the suite's questions.
+// addApprovedTools has the scenarios on state put to an approval.
 func addApprovedTools(s *framework.Server) {
 	type note struct {
 		Message string `json:"message,omitzero" validate:"max=200" doc:"A note."`
 	}
-	for _, name := range []string{
-		"test_elicitation", "test_streaming_elicitation",
-		"test_input_required_result_elicitation", "test_input_required_result_request_state", shortName,
-	} {
+	for _, name := range []string{"test_streaming_elicitation", "test_input_required_result_request_state", shortName} {
 		framework.Add(s, framework.Tool[note, said]{
 			Name: name, Description: "Saves a note.", Effect: framework.Write, Scopes: scopes, ScopeOnly: anyone,
 			Run: func(context.Context, framework.Caller, note) (said, error) { return say("Saved."), nil },
@@ -134,8 +131,17 @@ func addPrompts(s *framework.Server) {
 	addPrompt(s, "test_simple_prompt", attaching[none]())
 	addPrompt(s, "test_prompt_with_image", attaching[none]("image/png"))
 	addPrompt(s, "test_prompt_with_embedded_resource", attaching[link]("text/plain"))
-	addPrompt(s, "test_prompt_with_arguments", func(_ context.Context, _ framework.Caller, in pair) (said, error) {
-		return say(in.First + " " + in.Second), nil
+	framework.AddPrompt(s, framework.Prompt[pair, said]{
+		Name: "test_prompt_with_arguments", Description: "Describes two words.", Text: "Describe the words.", Scopes: scopes, ScopeOnly: anyone,
+		Run: func(_ context.Context, _ framework.Caller, in pair) (said, error) {
+			return say(in.First + " " + in.Second), nil
+		},
+		Complete: &framework.Completion{
+			ScopeOnly: anyone,
+			Run: func(_ context.Context, _ framework.Caller, in framework.Partial) ([]string, error) {
+				return []string{in.Value + "ing"}, nil
+			},
+		},
 	})
 }
 

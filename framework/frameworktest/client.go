@@ -131,12 +131,14 @@ func (s *shape) withDates(v jsontext.Value) jsontext.Value {
 }
 
 type params struct {
-	Name      string         `json:"name,omitzero"`
-	URI       string         `json:"uri,omitzero"`
-	Arguments jsontext.Value `json:"arguments,omitzero"`
-	State     string         `json:"requestState,omitzero"`
-	Responses jsontext.Value `json:"inputResponses,omitzero"`
-	Meta      jsontext.Value `json:"_meta"`
+	Name      string            `json:"name,omitzero"`
+	URI       string            `json:"uri,omitzero"`
+	Arguments jsontext.Value    `json:"arguments,omitzero"`
+	State     string            `json:"requestState,omitzero"`
+	Responses jsontext.Value    `json:"inputResponses,omitzero"`
+	Ref       map[string]string `json:"ref,omitzero"`
+	Argument  map[string]string `json:"argument,omitzero"`
+	Meta      jsontext.Value    `json:"_meta"`
 }
 
 const (

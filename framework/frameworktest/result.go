@@ -24,7 +24,7 @@ const (
 
 // A Result is what came back.
 type Result struct {
-	// Code is "" for a success, [Asked], or the code of a refusal, such as
+	// Code is "" for a success, [Asked], [Questioned], or the code of a refusal, such as
 	// "not_found", "invalid_arguments" or "rate_limited".
 	Code string
 	// Text is what the model reads: the output's JSON, or the error.
@@ -47,6 +47,7 @@ type Result struct {
 	method      mcp.MCPMethod
 	params      params
 	state, page string
+	key         string // of the input request
 }
 
 type refusal struct {
@@ -106,9 +107,13 @@ func (r *Result) parse() error {
 	}
 	r.Code, r.Wait, r.Text = refused.Code, time.Duration(refused.Seconds)*time.Second, strings.Join(texts, "\n")
 	r.Untrusted, r.Private = m.Result.Meta.Trust.Untrusted, m.Result.Meta.Trust.Sensitive
-	if question, asked := m.Result.Requests[gate.AnswerKey]; asked {
+	for key, question := range m.Result.Requests { // there is at most one
+		r.key = key
 		r.Code, r.Prompt, r.state, r.page = Asked, question.Params.Message, m.Result.State, question.Params.URL
 		r.Offered = question.Params.Form.Fields["grant"] != nil
+		if key != gate.AnswerKey {
+			r.Code = Questioned
+		}
 	}
 	if r.page != "" {
 		return r.readPage()
@@ -178,7 +183,8 @@ func (r *Result) Grant() *Result {
 		k.t.Fatalf("%s: no grant was offered; use Approve\n%s", r.params.Name, r.Prompt)
 	}
 	result := r.answer(approval.ApproveAndGrant, `{"action":"accept","content":{"approve":true,"grant":true}}`)
-	held, err := r.client.holdsGrant(r.state)
+	id, _, _ := strings.Cut(r.state, ".") // any answers follow it
+	held, err := r.client.holdsGrant(id)
 	k.must(err)
 	if !held {
 		k.t.Fatalf("%s: no grant was made, or the call itself ended it\n%s", r.params.Name, result.Text)
@@ -186,9 +192,12 @@ func (r *Result) Grant() *Result {
 	return result
 }
 
-// Decline answers as a user who says no.
+// Decline answers as a user who says no, to an approval or to a tool's own question.
 func (r *Result) Decline() *Result {
 	r.client.kit.t.Helper()
+	if r.Code == Questioned {
+		return r.retry(r.state, `{"action":"decline"}`)
+	}
 	return r.answer(approval.Decline, `{"action":"decline"}`)
 }
 
@@ -204,6 +213,6 @@ func (r *Result) answer(button approval.Choice, answer string) *Result {
 func (r *Result) retry(state, answer string) *Result {
 	r.client.kit.t.Helper()
 	p := r.params
-	p.State, p.Responses = state, jsontext.Value(`{"`+gate.AnswerKey+`":`+answer+`}`)
+	p.State, p.Responses = state, jsontext.Value(`{"`+cmp.Or(r.key, gate.AnswerKey)+`":`+answer+`}`)
 	return r.client.send(r.method, p)
 }

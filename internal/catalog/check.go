@@ -44,6 +44,7 @@ func NewEndpoint(spec Spec, code Code) *Endpoint {
 	e.LastingGrant = strings.TrimSpace(e.LastingGrant)
 	e.checkSpec()
 	e.checkDestinations()
+	e.checkQuestions()
 	if err := errors.Join(e.checkLasting(), e.setTrustedURLs(e.TrustedURLs)); err != nil {
 		e.Problems = append(e.Problems, strings.Split(err.Error(), "\n")...)
 	}
@@ -189,6 +190,7 @@ func Shown(instructions string, endpoints []*Endpoint) lint.Server {
 	for _, e := range endpoints {
 		switch {
 		case e.Definition == nil: // it has a problem that is reported already
+		case e.Kind.Completes(): // no list shows it
 		case e.Kind == Tool:
 			shown.Tools = append(shown.Tools, e.Definition)
 		case e.Kind == Prompt:

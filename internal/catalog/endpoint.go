@@ -15,6 +15,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/destination"
 	"github.com/masugata-dev/masugata/internal/effect"
 	"github.com/masugata-dev/masugata/internal/identity"
+	"github.com/masugata-dev/masugata/internal/question"
 	"github.com/masugata-dev/masugata/internal/sanitize"
 	"github.com/masugata-dev/masugata/internal/schema"
 )
@@ -42,6 +43,7 @@ type Spec struct {
 	Additive, Idempotent bool
 	Group                string
 	Attaches             []string
+	Asks                 []*question.Question
 
 	// The opt-outs, by their reasons.
 	ScopeOnly, AnyDestination, Public, LastingGrant string

@@ -29,9 +29,11 @@ func (d *Dispatcher) Serve(ctx context.Context, r *Request) Reply {
 		in.Watcher = r
 	}
 	in.Endpoint, in.Arguments = d.find(r)
+	r.addDialog(&in)
 
 	switch {
 	case r.Fault != nil || in.Endpoint != nil || lists[r.Method].member != "":
+	case r.Method == mcp.MethodCompletionComplete && r.gate.completes:
 	case r.Method == mcp.MethodResourcesRead:
 		in.Refusal = pipeline.NotFound()
 	case r.Method == mcp.MethodToolsCall:
@@ -56,6 +58,8 @@ func (d *Dispatcher) Serve(ctx context.Context, r *Request) Reply {
 		return Reply{Question: outcome.Question}
 	case outcome.Refusal != nil:
 		return r.frameRefusal(outcome.Refusal, outcome.Labels)
+	case r.Method == mcp.MethodCompletionComplete:
+		return noCompletions
 	case lists[r.Method].member != "":
 		return Reply{Result: List(r.Method, d.Catalog.Served(), r.Caller.Scopes)}
 	}
@@ -78,6 +82,8 @@ func (d *Dispatcher) find(r *Request) (*catalog.Endpoint, []byte) {
 		return d.Catalog.Find(catalog.Prompt, r.Name), r.Arguments
 	case r.Method == mcp.MethodResourcesRead:
 		return d.Catalog.FindResource(r.Name)
+	case r.Method == mcp.MethodCompletionComplete && r.gate.completes:
+		return d.findCompleter(r)
 	}
 	return nil, nil
 }

@@ -51,6 +51,8 @@ func (r *Request) frameValue(e *catalog.Endpoint, v *pipeline.Value, labels pipe
 	defer v.Free()
 	var framed result
 	switch e.Kind {
+	case catalog.PromptCompleter, catalog.ResourceCompleter:
+		return frameCompletions(v, labels)
 	case catalog.Resource:
 		files := v.Attachments
 		if !v.Empty() || len(files) == 0 {
@@ -162,7 +164,7 @@ func (r *Request) frameRefusal(refusal *pipeline.Refusal, labels pipeline.Labels
 		RetryAfter: refusal.Wait, Scopes: refusal.Scopes,
 	}
 	switch refusal.Code {
-	case pipeline.CodeNotFound, pipeline.CodeInvalid, pipeline.CodeDenied, approval.RuleInvalid:
+	case pipeline.CodeNotFound, pipeline.CodeInvalid, pipeline.CodeInvalidAnswer, pipeline.CodeDenied, approval.RuleInvalid:
 		reply.Error.Code = mcp.INVALID_PARAMS
 	case pipeline.CodeScope:
 		reply.Error.Code, reply.Status = mcp.INVALID_REQUEST, http.StatusForbidden

@@ -34,7 +34,8 @@ type Handler interface {
 type Options struct {
 	Name, Version, Instructions string
 	Resources, Prompts          bool // whether it has any
-	MessageBytes                int  // the most that one message may have
+	Completions                 bool
+	MessageBytes                int // the most that one message may have
 }
 
 // A Gate serves one Handler on any number of transports.
@@ -43,6 +44,7 @@ type Gate struct {
 	protocol   *server.MCPServer // has no tools, so nothing reaches one around the pipeline
 	serverInfo []byte            // as a member of _meta
 	maxMessage int
+	completes  bool
 	held       quota.Pool[holder] // bytes in flight
 
 	stopping context.Context // ends when Stop is called
@@ -67,6 +69,9 @@ func New(h Handler, o Options) (*Gate, error) {
 	if o.Prompts {
 		options = append(options, server.WithPromptCapabilities(false))
 	}
+	if o.Completions {
+		options = append(options, server.WithCompletions())
+	}
 	info, err := json.Marshal(map[string]mcp.Implementation{mcp.MetaKeyServerInfo: {Name: o.Name, Version: o.Version}})
 	if err != nil {
 		return nil, err
@@ -76,6 +81,7 @@ func New(h Handler, o Options) (*Gate, error) {
 		protocol:   server.NewMCPServer(o.Name, o.Version, options...),
 		serverInfo: members(info),
 		maxMessage: o.MessageBytes,
+		completes:  o.Completions,
 		running:    map[exchange][]*Request{},
 		questions:  map[exchange]chan<- *Answer{},
 	}

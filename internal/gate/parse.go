@@ -22,7 +22,7 @@ const (
 	maxID       = 256      // bytes of a request id or progress token
 )
 
-// AnswerKey is the key of our one input request, and of its response.
+// AnswerKey is the key of the input request for an approval, and of its response.
 const AnswerKey = "approval"
 
 // A parser reads one message in a single pass, keeping only what the gate
@@ -110,7 +110,10 @@ func (p *parser) message() {
 	}
 }
 
-var paramNames = []string{"name", "uri", "arguments", "_meta", "requestState", "inputResponses", "requestId", "capabilities", "clientInfo"}
+var paramNames = []string{
+	"name", "uri", "arguments", "_meta", "requestState", "inputResponses", "requestId", "capabilities", "clientInfo",
+	"ref", "argument", "context",
+}
 
 func (p *parser) params() (name, uri string) {
 	r := p.r
@@ -127,7 +130,15 @@ func (p *parser) params() (name, uri string) {
 		case "requestState":
 			r.State = p.text(member)
 		case "inputResponses":
+			start := p.dec.InputOffset()
 			p.object(member, []string{AnswerKey}, func(string) { r.Answer = p.answer() })
+			r.responses = bytes.TrimLeft(r.raw[start:p.dec.InputOffset()], ": \t\r\n")
+		case "ref":
+			r.complete.ref = p.skip()
+		case "argument":
+			r.complete.argument = p.skip()
+		case "context":
+			r.complete.context = p.skip()
 		case "requestId":
 			r.cancels = p.id(member)
 		case "capabilities": // of initialize

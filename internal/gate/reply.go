@@ -82,8 +82,7 @@ func (r *Request) encode(reply Reply) *buffer.Buffer {
 		write("}", nil)
 		return buf
 	case reply.Question != nil:
-		requests := mcp.InputRequests{AnswerKey: mcp.NewElicitationInputRequest(r.elicitation(reply.Question))}
-		write(`,"result":{`, members(marshal(mcp.NewInputRequiredResult(requests, reply.Question.ID))))
+		write(`,"result":{`, members(r.inputRequired(reply.Question)))
 	case reply.Output != nil:
 		write(`,"result":{`, nil)
 		buf.B = appendOutput(buf.B, reply.Output)
@@ -110,7 +109,7 @@ func (r *Request) completion() string {
 	switch {
 	case !r.Modern():
 		return ""
-	case r.Method == mcp.MethodToolsCall, r.Method == mcp.MethodPromptsGet:
+	case r.Method == mcp.MethodToolsCall, r.Method == mcp.MethodPromptsGet, r.Method == mcp.MethodCompletionComplete:
 		return complete
 	}
 	return complete + `,"ttlMs":0,"cacheScope":"private"` // lists and reads differ by caller

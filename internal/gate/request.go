@@ -37,6 +37,8 @@ type Request struct {
 	id            jsontext.Value
 	cancels       jsontext.Value // the id in a notifications/cancelled
 	progressToken jsontext.Value
+	responses     jsontext.Value // inputResponses, as it was sent
+	complete      completeParams
 	version       string // from _meta
 	clientName    string
 	declared      bool // the message held client capabilities

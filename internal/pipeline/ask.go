@@ -53,6 +53,11 @@ type Question struct {
 	// Calls is how many calls the form of a batch covers.
 	Calls   int
 	Timeout time.Duration
+	// Name and Fields, a schema, are set for a tool's own question, which approves nothing.
+	Name   string
+	Fields []byte
+	// Dialog holds the answers so far, sealed. It must come back in the Answer.
+	Dialog string
 
 	hold     bool   // the client is shown nothing, and the call waits for the page
 	obstacle string // why a form cannot show this call of a batch
@@ -62,6 +67,9 @@ type Question struct {
 type Answer struct {
 	ID     string // of the question
 	Choice approval.Choice
+	// Dialog is that of the question, and Inputs answer the tool's own, by name.
+	Dialog string
+	Inputs map[string]Input
 
 	held bool // the call has waited for the page
 }

@@ -58,6 +58,9 @@ func (c *call) steps(ctx context.Context) (_ Outcome, err error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	if err := c.openDialog(); err != nil {
+		return Outcome{}, err
+	}
 	if err := c.loadExposure(ctx); err != nil {
 		return Outcome{}, err
 	}
@@ -65,22 +68,25 @@ func (c *call) steps(ctx context.Context) (_ Outcome, err error) {
 		return Outcome{}, err
 	}
 	plan, err := c.prepare(ctx, args)
-	if err != nil {
-		return Outcome{}, err
+	if asked, err := c.afterAsking(ctx, err); err != nil || asked.Question != nil {
+		return asked, err
 	}
 	if err := c.checkDestinations(plan.To); err != nil {
 		return Outcome{}, err
 	}
 	asked, err := c.approve(ctx, plan)
-	if err != nil || asked.Question != nil {
-		return asked, err
+	if err != nil {
+		return Outcome{}, err
+	}
+	if asked.Question != nil {
+		return asked, c.sealDialog(asked.Question)
 	}
 	if err := c.recordIntent(); err != nil {
 		return Outcome{}, err
 	}
 	output, err := supervise(ctx, c, stepRun, plan.Run)
-	if err != nil {
-		return Outcome{}, err
+	if asked, err := c.afterAsking(ctx, err); err != nil || asked.Question != nil {
+		return asked, err
 	}
 	return c.result(output)
 }
@@ -96,6 +102,7 @@ type call struct {
 	auditArgs []audit.Arg
 	exposure  *state.Exposure // before this call; nil for a Read
 	to        []destination.Place
+	dialog    *dialog // nil unless the endpoint can ask
 	// These are nil if the call needs no approval.
 	findings  *provenance.Findings
 	verdict   *approval.Verdict

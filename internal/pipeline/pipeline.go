@@ -33,6 +33,7 @@ type Pipeline struct {
 	Audit   *audit.Log
 	Hasher  *audit.Hasher
 	Cursors *seal.Box
+	Dialogs *seal.Box
 	Log     *slog.Logger
 	Now     func() time.Time
 
@@ -60,6 +61,8 @@ type Invocation struct {
 	// Person and Page are the ways to ask. With neither, a call that needs approval is refused.
 	Person Person
 	Page   Page
+	// Respondent is the way to put the endpoint's own questions. Without it, the model gets them.
+	Respondent Respondent
 	// Answer is set when the invocation repeats one whose outcome was a question.
 	Answer Answer
 	// Watcher, if set, is told the call's progress.
@@ -110,7 +113,7 @@ func (v *Value) Empty() bool { return string(v.JSON) == "{}" }
 //
 // Each answer starts a new attempt, since the caller's rights and the plan may
 // have changed while the person read. A question is asked once and then held at
-// most once, so there are at most three.
+// most once, so there are at most three, and one more for each of the tool's own.
 func (p *Pipeline) Invoke(ctx context.Context, in Invocation) Outcome {
 	for {
 		outcome := p.newCall(in).attempt(ctx)
@@ -118,6 +121,11 @@ func (p *Pipeline) Invoke(ctx context.Context, in Invocation) Outcome {
 		if q == nil || !q.hold && !in.client().Waits {
 			return outcome
 		}
-		in.Answer, in.Refusal = p.wait(ctx, in, q)
+		if q.Name != "" {
+			in.Answer, in.Refusal = waitForInput(ctx, in, q)
+		} else {
+			in.Answer, in.Refusal = p.wait(ctx, in, q)
+		}
+		in.Answer.Dialog = q.Dialog
 	}
 }

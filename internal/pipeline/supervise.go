@@ -42,7 +42,7 @@ func supervise[T any](ctx context.Context, c *call, step step, f func(context.Co
 	if powers.Effect.Changes() { // a change that has begun runs to its end
 		ctx = context.WithoutCancel(ctx)
 	}
-	limited, cancel := context.WithTimeout(permit.With(ctx, powers), e.Timeout)
+	limited, cancel := context.WithTimeout(permit.With(c.inStep(ctx, step), powers), e.Timeout)
 	defer cancel()
 	defer powers.End()
 

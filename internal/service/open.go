@@ -90,6 +90,7 @@ func (s *Service) openKeys(o Options) error {
 		return err
 	}
 	s.pipeline.Cursors = seal.New(s.key, s.server.Name+" cursor")
+	s.pipeline.Dialogs = seal.New(s.key, s.server.Name+" dialog")
 	hashKey, err := hkdf.Key(sha256.New, s.key, nil, "audit arguments", sha256.Size)
 	s.pipeline.Hasher = audit.NewHasher(hashKey)
 	return err

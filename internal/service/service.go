@@ -103,6 +103,7 @@ func (s *Service) newGate(page pipeline.Page) (*gate.Gate, error) {
 	g, err := gate.New(dispatcher, gate.Options{
 		Name: s.server.Name, Version: s.server.Version, Instructions: s.server.instructions(),
 		Resources: serves(catalog.Resource), Prompts: serves(catalog.Prompt), MessageBytes: s.Config.Limits.MessageBytes,
+		Completions: serves(catalog.PromptCompleter) || serves(catalog.ResourceCompleter),
 	})
 	if err != nil {
 		return nil, err

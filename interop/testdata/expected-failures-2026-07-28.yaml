@@ -1,7 +1,5 @@
 # Scenarios, or single checks, for what the framework does not offer. docs/conformance.md gives the reasons.
 server:
-  # Argument completion.
-  - completion-complete
   # Sampling and roots.
   - input-required-result-basic-sampling
   - input-required-result-basic-list-roots
@@ -9,8 +7,3 @@ server:
   - input-required-result-capability-check
   - server-stateless:sep-2575-server-rejects-undeclared-capability
   - server-stateless:sep-2575-missing-capability-http-400
-  # A tool's or prompt's own questions.
-  - input-required-result-basic-elicitation
-  - input-required-result-multi-round
-  - input-required-result-non-tool-request
-  - input-required-result-ignore-extra-params
