@@ -17,11 +17,11 @@ import (
 	"github.com/masugata-dev/masugata/internal/permit"
 )
 
-type pick struct {
+type chosen struct {
 	ID string `json:"id" validate:"id" doc:"Customer"`
 }
 
-var whichCustomer = framework.NewQuestion[pick]("customer", "Which customer do you mean?")
+var whichCustomer = framework.NewQuestion[chosen]("customer", "Which customer do you mean?")
 
 type byName struct {
 	Name string `json:"name" validate:"max=100" doc:"A customer's name or id."`
@@ -114,7 +114,7 @@ func TestApprovalFollowsTheAnswerAndShowsIt(t *testing.T) {
 	equal(t, "the record", fmt.Sprintln(r.Decision, r.Rule, r.Untrusted, r.Private), "asked question true true\n")
 
 	k.Restart() // no memory is needed, so any replica can go on
-	asked := question.Answer(pick{"C-2"}).Is(frameworktest.Asked)
+	asked := question.Answer(chosen{"C-2"}).Is(frameworktest.Asked)
 	contains(t, asked.Prompt, "answer.customer.id C-2")
 	s.want(t)
 	asked.Grant().OK()
@@ -125,13 +125,13 @@ func TestApprovalFollowsTheAnswerAndShowsIt(t *testing.T) {
 func TestAnswerAndApprove(t *testing.T) {
 	s := newShop()
 	ann := frameworktest.Start(t, s.server()).As("ann")
-	ann.Call("close_account", byName{"Lee"}).Answer(pick{"C-2"}).Approve().OK()
+	ann.Call("close_account", byName{"Lee"}).Answer(chosen{"C-2"}).Approve().OK()
 	ann.Call("close_account", byName{"Lee"}).Decline().Is("declined")
 	ann.Call("close_account", byName{"C-1"}).Approve().OK()
 	s.want(t, "close C-2", "close C-1")
 
 	ann = frameworktest.Start(t, s.server(), frameworktest.Config("tools.close_account.page = true")).As("ann")
-	ann.Call("close_account", byName{"Lee"}).Answer(pick{"C-2"}).Approve().OK()
+	ann.Call("close_account", byName{"Lee"}).Answer(chosen{"C-2"}).Approve().OK()
 	s.want(t, "close C-2", "close C-1", "close C-2")
 }
 
@@ -145,8 +145,8 @@ func TestAnAnswerIsNoConsent(t *testing.T) {
 	contains(t, reply, "input_required", "Approve this call")
 
 	// The approval of one answer does not cover another.
-	forFirst, _, _ := strings.Cut(stateOf(question.Answer(pick{"C-1"})), ".")
-	_, second, _ := strings.Cut(stateOf(question.Answer(pick{"C-2"})), ".")
+	forFirst, _, _ := strings.Cut(stateOf(question.Answer(chosen{"C-1"})), ".")
+	_, second, _ := strings.Cut(stateOf(question.Answer(chosen{"C-2"})), ".")
 	reply, err = post(t.Context(), k, ann, "close_account", lee, responding(forFirst+"."+second, "approval", yes))
 	must(t, err)
 	contains(t, reply, "approval_changed")
@@ -157,9 +157,9 @@ func TestAnAnswerCountsOnlyForWhatWasShown(t *testing.T) {
 	s := newShop()
 	ann := frameworktest.Start(t, s.server()).As("ann")
 	question := ann.Call("close_account", byName{"Lee"})
-	asked := question.Answer(pick{"C-2"})
+	asked := question.Answer(chosen{"C-2"})
 	s.customers.Store(&[]framework.Choice{{Value: "C-1", Label: "Ann Lee"}, {Value: "C-2", Label: "Cy Lee"}})
-	contains(t, question.Answer(pick{"C-2"}).Is(frameworktest.Questioned).Raw, "Cy Lee")
+	contains(t, question.Answer(chosen{"C-2"}).Is(frameworktest.Questioned).Raw, "Cy Lee")
 	asked.Approve().Is("approval_changed")
 	s.want(t)
 }
@@ -250,7 +250,7 @@ func TestNothingChangesBeforeAnAnswer(t *testing.T) {
 	})
 	contains(t, call(unauthorized).Is("internal_error").Text, "The server failed")
 
-	call(asking(whichCustomer, framework.Read, ask(framework.NewQuestion[pick]("unlisted", "Which?")))).Is("internal_error")
+	call(asking(whichCustomer, framework.Read, ask(framework.NewQuestion[chosen]("unlisted", "Which?")))).Is("internal_error")
 	call(asking(whichCustomer, framework.Read, ask(whichCustomer, framework.Choices("misspelt", framework.Choice{Value: "C-1"})))).Is("internal_error")
 	call(asking(whichCustomer, framework.Read, ask(whichCustomer, framework.Choices("id")))).Is("internal_error")
 }
@@ -267,7 +267,7 @@ func TestACallAsksAtMostFiveQuestions(t *testing.T) {
 	r := k.As("ann").Call("tool", none{})
 	for i := range 5 {
 		contains(t, r.Prompt, fmt.Sprint("\n│ Order ", i))
-		r = r.Answer(pick{"C-1"})
+		r = r.Answer(chosen{"C-1"})
 	}
 	r.Is("too_many_questions")
 }
@@ -327,7 +327,7 @@ func TestQuestionsThatStopTheStart(t *testing.T) {
 			OK bool `json:"ok" doc:"A label that goes on for so long that a client would cut off the end of it"`
 		}
 		nested struct {
-			Inner pick `json:"inner"`
+			Inner chosen `json:"inner"`
 		}
 	)
 	refused := func(problem string, change func(*framework.Tool[none, done])) {
@@ -339,18 +339,18 @@ func TestQuestionsThatStopTheStart(t *testing.T) {
 	for problem, questions := range map[string]framework.Questions{
 		"like an approval": {
 			framework.NewQuestion[consent]("q", "Well?"), framework.NewQuestion[lasting]("q", "Well?"),
-			framework.NewQuestion[pick]("q", "Approve this call?"), framework.NewQuestion[pick]("q", "Which?\nWarning: hurry."),
+			framework.NewQuestion[chosen]("q", "Approve this call?"), framework.NewQuestion[chosen]("q", "Which?\nWarning: hurry."),
 		},
 		"a secret": {
-			framework.NewQuestion[login]("q", "Well?"), framework.NewQuestion[labelled]("q", "Well?"), framework.NewQuestion[pick]("q", "What is your PIN?"),
+			framework.NewQuestion[login]("q", "Well?"), framework.NewQuestion[labelled]("q", "Well?"), framework.NewQuestion[chosen]("q", "What is your PIN?"),
 		},
-		"the name is not valid": {framework.NewQuestion[pick]("approval", "Which?")},
-		"the text is empty":     {framework.NewQuestion[pick]("q", "")},
+		"the name is not valid": {framework.NewQuestion[chosen]("approval", "Which?")},
+		"the text is empty":     {framework.NewQuestion[chosen]("q", "")},
 		"would cut its doc":     {framework.NewQuestion[wordy]("q", "Well?")},
 		"cannot show it":        {framework.NewQuestion[nested]("q", "Well?")},
 		"has no field":          {framework.NewQuestion[none]("q", "Well?")},
 		"not a struct":          {framework.NewQuestion[string]("q", "Well?")},
-		"an empty question":     {framework.Question[pick]{}},
+		"an empty question":     {framework.Question[chosen]{}},
 	} {
 		for _, q := range questions {
 			refused(problem, func(tool *framework.Tool[none, done]) { tool.Asks = framework.Questions{q} })
