@@ -162,7 +162,7 @@ func attach(mediaTypes ...string) func(context.Context) error {
 	return func(ctx context.Context) error {
 		var pixel bytes.Buffer
 		err := png.Encode(&pixel, image.NewGray(image.Rect(0, 0, 1, 1)))
-		files := map[string][]byte{"image/png": pixel.Bytes(), "audio/wav": []byte("RIFF\x04\x00\x00\x00WAVE"), "text/plain": []byte("A sample.")}
+		files := map[string][]byte{"image/png": pixel.Bytes(), "audio/wav": []byte("RIFF\x08\x00\x00\x00WAVEfmt "), "text/plain": []byte("A sample.")}
 		for _, mediaType := range mediaTypes {
 			err = errors.Join(err, framework.Attach(ctx, mediaType, files[mediaType]))
 		}

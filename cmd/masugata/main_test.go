@@ -11,7 +11,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"masugata": main, "mcp-go-server": mcpGoStdio, "sdk-server": sdkStdio, "odd-server": oddStdio, "shy-server": shyStdio})
+	testscript.Main(m, map[string]func(){
+		"masugata": main, "mcp-go-server": mcpGoStdio, "sdk-server": sdkStdio, "odd-server": oddStdio, "shy-server": shyStdio,
+		"asking-server": askingStdio,
+	})
 }
 
 func TestScripts(t *testing.T) {
