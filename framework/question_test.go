@@ -176,6 +176,7 @@ func TestTheStateOfAQuestionHoldsForOneCallerAndCall(t *testing.T) {
 	contains(t, try(ann, "Lee", state), "Approve this call")
 	contains(t, try(ann, "Lee", ""), "Which customer") // its choices were not shown
 	contains(t, try(k.As("bob"), "Lee", state), "approval_invalid")
+	contains(t, try(k.AsUser(framework.User{Name: "ann", Client: "another"}), "Lee", state), "approval_invalid")
 	contains(t, try(ann, "Le", state), "approval_invalid")
 	contains(t, try(ann, "Lee", state+"A"), "approval_invalid", "-32602")
 	k.Advance(time.Hour)
@@ -224,6 +225,15 @@ func TestNothingChangesBeforeAnAnswer(t *testing.T) {
 	}
 	call(asking(whichCustomer, framework.Draft, func(ctx context.Context) error {
 		_ = change(ctx)
+		err := ask(whichCustomer)(ctx)
+		contains(t, fmt.Sprint(err), "out of place")
+		return err
+	})).Is("internal_error")
+
+	// A handle that was at work already, as on another goroutine, ends the call too.
+	call(asking(whichCustomer, framework.Draft, func(ctx context.Context) error {
+		p, _ := permit.From(ctx)
+		defer p.Call.Changed()
 		return ask(whichCustomer)(ctx)
 	})).Is("internal_error")
 
@@ -246,9 +256,13 @@ func TestNothingChangesBeforeAnAnswer(t *testing.T) {
 
 	unauthorized := oneTool(func(context.Context, none) (done, error) { return done{}, nil }, func(tool *framework.Tool[none, done]) {
 		tool.Asks, tool.ScopeOnly = framework.Questions{whichCustomer}, ""
-		tool.Authorize = func(ctx context.Context, _ framework.Caller, _ none) error { return ask(whichCustomer)(ctx) }
+		tool.Authorize = func(ctx context.Context, _ framework.Caller, _ none) error {
+			err := ask(whichCustomer)(ctx)
+			contains(t, fmt.Sprint(err), "out of place")
+			return err
+		}
 	})
-	contains(t, call(unauthorized).Is("internal_error").Text, "The server failed")
+	call(unauthorized).Is("internal_error")
 
 	call(asking(whichCustomer, framework.Read, ask(framework.NewQuestion[chosen]("unlisted", "Which?")))).Is("internal_error")
 	call(asking(whichCustomer, framework.Read, ask(whichCustomer, framework.Choices("misspelt", framework.Choice{Value: "C-1"})))).Is("internal_error")
@@ -296,6 +310,7 @@ func TestWithNoWayToAskTheModelGetsTheChoices(t *testing.T) {
 	contains(t, call("", plain, framework.About("1\n2\n3")), "input_required")
 	contains(t, call("", plain, framework.About("1\n2\n3\n4")), unanswered)
 	contains(t, call("", plain, framework.About(strings.Repeat("wide ", 50))), unanswered)
+	contains(t, call("", plain, framework.About("a"+strings.Repeat(" ", 40)+"b")), unanswered)
 	contains(t, call("approval.form_lines = 5", plain, framework.About("1\n2\n3\n4")), "input_required")
 
 	var many []framework.Choice
