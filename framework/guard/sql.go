@@ -5,7 +5,6 @@ import (
 	"database/sql"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
-	"github.com/masugata-dev/masugata/internal/permit"
 )
 
 // A DB is a SQL database that the engine itself holds to the call's effect.
@@ -70,25 +69,14 @@ func Select[T any](ctx context.Context, db *DB, scan func(Row) (T, error), query
 	var all []T
 	err := db.database().Statement(ctx, query, func(s *sql.Stmt) error {
 		all = nil
-		rows, err := s.QueryContext(ctx, args...)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for rows.Next() {
-			if _, err := permit.From(ctx); err != nil {
-				return err
-			}
+		return eachRow(ctx, s, args, func(row Row) error {
 			if len(all) == engine.MaxRows {
 				return engine.ErrTooManyRows
 			}
-			item, err := scan(rowFunc(rows.Scan))
-			if err != nil {
-				return err
-			}
+			item, err := scan(row)
 			all = append(all, item)
-		}
-		return rows.Err()
+			return err
+		})
 	})
 	if err != nil {
 		return nil, err

@@ -36,6 +36,7 @@ type Spec struct {
 	Name, Title, Description string
 	URI                      string // of a resource
 	Text                     string // of a prompt
+	File                     string // of a tool that is a download: the name that it is saved as
 
 	Effect               effect.Effect
 	Scopes               []string

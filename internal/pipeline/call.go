@@ -84,6 +84,9 @@ func (c *call) steps(ctx context.Context) (_ Outcome, err error) {
 	if err := c.recordIntent(); err != nil {
 		return Outcome{}, err
 	}
+	if c.Endpoint.File != "" {
+		return c.download(ctx, plan)
+	}
 	output, err := supervise(ctx, c, stepRun, plan.Run)
 	if asked, err := c.afterAsking(ctx, err); err != nil || asked.Question != nil {
 		return asked, err

@@ -14,6 +14,7 @@ import (
 	"github.com/masugata-dev/masugata/internal/buffer"
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/config"
+	"github.com/masugata-dev/masugata/internal/download"
 	"github.com/masugata-dev/masugata/internal/identity"
 	"github.com/masugata-dev/masugata/internal/quota"
 	"github.com/masugata-dev/masugata/internal/seal"
@@ -34,6 +35,7 @@ type Pipeline struct {
 	Hasher  *audit.Hasher
 	Cursors *seal.Box
 	Dialogs *seal.Box
+	Links   *download.Links
 	Log     *slog.Logger
 	Now     func() time.Time
 
@@ -67,6 +69,8 @@ type Invocation struct {
 	Answer Answer
 	// Watcher, if set, is told the call's progress.
 	Watcher Watcher
+	// Sink is set when the caller opens the link of a download. It takes the file, and the outcome has no value.
+	Sink download.Sink
 
 	// Refusal, if set, is why the sender has refused the request already. It is
 	// charged and recorded like any other, with Name as the tool that it asked for.

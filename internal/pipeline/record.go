@@ -13,7 +13,7 @@ import (
 // intent of a changing call is on disk first, and a Read needs a log that is working.
 func (c *call) recordIntent() error {
 	err := c.pipeline.Audit.Err()
-	if c.Endpoint.Effect != effect.Read {
+	if c.Endpoint.Effect != effect.Read || c.Sink != nil { // a file leaves before its outcome is known
 		r := c.record(audit.KindIntent)
 		r.Decision, r.Rule = audit.DecisionAllowed, c.allowedBy()
 		err = c.pipeline.Audit.WriteDurable(&r)

@@ -24,7 +24,7 @@ func (c *command) explain(w io.Writer, settings *config.Config, served *catalog.
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TOOL\tEFFECT\tSCOPE\tRATE\tAPPROVAL\tDESTINATIONS")
-	var optOuts, vouched, off []string
+	var optOuts, vouched, off, downloads []string
 	for _, e := range served.Served() {
 		destinations := strings.Join(e.Destinations, " ")
 		if e.Allowed.Any {
@@ -36,6 +36,9 @@ func (c *command) explain(w io.Writer, settings *config.Config, served *catalog.
 			e.Label(), e.Effect, strings.Join(e.Scopes, " "), e.Rate, approvalOf(e), cmp.Or(destinations, "-"))
 		for _, optOut := range e.AllOptOuts() {
 			optOuts = append(optOuts, e.Label()+"\t"+optOut)
+		}
+		if e.File != "" {
+			downloads = append(downloads, e.Label()+"\t"+e.File)
 		}
 		if fields := e.Output.ServerFields(); len(fields) > 0 {
 			vouched = append(vouched, e.Label()+"\t"+strings.Join(fields, ", "))
@@ -49,6 +52,7 @@ func (c *command) explain(w io.Writer, settings *config.Config, served *catalog.
 			fmt.Fprintf(table, "\n%s\n  %s\n", title, strings.Join(lines, "\n  "))
 		}
 	}
+	section("Downloads, which only their caller can open, on the page:", downloads)
 	section("Opt-outs:", optOuts)
 	section("Opt-outs of guarded handles:", handles)
 	section(`Output that the server vouches for (from:"server"):`, vouched)

@@ -109,6 +109,10 @@ func (s *Service) firstScopes() []string { return catalog.Scopes(s.catalog.Serve
 
 func (s *Service) checkWithoutPage() error {
 	for _, e := range s.catalog.Served() {
+		if e.File != "" {
+			return fmt.Errorf("%s is a download, which opens on the server's page, and over HTTP the page needs a sign-in of its own\n"+
+				"hint: in the config, set client_id under [page]. Or set enabled = false under [tools.%[1]s]", e.Name)
+		}
 		if e.PageOnly {
 			return s.Config.Errorf("tools."+e.Name+".page", "over HTTP the page needs a sign-in of its own: set client_id under [page]")
 		}

@@ -27,6 +27,7 @@ type Service struct {
 	server    *Server
 	catalog   *catalog.Catalog
 	pipeline  *pipeline.Pipeline
+	downloads *downloads
 	telemetry *gate.Telemetry
 	accounts  *account.Keeper
 	key       []byte // the one that the others derive from
@@ -66,6 +67,7 @@ func (s *Server) Start(ctx context.Context, o Options) (*Service, error) {
 	if err := started.open(ctx, o); err != nil {
 		return nil, errors.Join(err, started.Close())
 	}
+	started.openDownloads()
 	started.logOptOuts()
 	started.warnOfIdleRoles()
 	return started, nil
