@@ -53,5 +53,12 @@ func fixture() *framework.Server {
 			return changed{true}, err
 		},
 	})
+	framework.AddDownload(s, framework.Download[noteID]{
+		Name: "export_note", Description: "Exports one note.", FileName: "note.csv",
+		Scopes: []string{"notes"}, ScopeOnly: "the notes are made up",
+		Run: func(_ context.Context, who framework.Caller, in noteID, file *framework.File) error {
+			return file.Row(who.Subject, in.ID)
+		},
+	})
 	return s
 }

@@ -107,6 +107,19 @@ func TestTwoReplicas(t *testing.T) {
 		}
 	})
 
+	t.Run("open each other's links", func(t *testing.T) {
+		made := want(t, "done", s.user("hal").call(0, "export_note", "n8"))
+		link := regexp.MustCompile(`https://[^"\\]+`).FindString(made.body)
+		front := &balancer{site: s}
+		visit := front.browser()
+		signIn, _ := visit(link, nil)
+		_, first := visit(signIn, url.Values{"user": {"hal"}})
+		_, second := visit(link, nil) // from the other replica
+		if first != second || !strings.Contains(first, `"hal","n8"`) {
+			t.Errorf("the replicas sent %q and %q", first, second)
+		}
+	})
+
 	t.Run("do not share sessions from before 2026", func(t *testing.T) {
 		gus := s.user("gus")
 		res, err := http.DefaultClient.Do(gus.request(0, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":

@@ -9,7 +9,7 @@ import "time"
 
 // Values of [Record.Kind].
 const (
-	KindIntent   = "intent"   // a changing call is about to run
+	KindIntent   = "intent"   // a changing call is about to run, or a file to be sent
 	KindOutcome  = "outcome"  // a call ended, refused ones too
 	KindCount    = "count"    // refusals before sign-in, or a caller's repeated ones, added up
 	KindApproval = "approval" // a person decided or revoked on the page

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/masugata-dev/masugata/internal/identity"
 )
 
@@ -34,6 +36,7 @@ type Local struct {
 	tickets  tickets
 	second   SecondTerminal
 	lineage  lineage // of this process
+	fileTabs *rate.Limiter
 
 	offering  sync.Mutex // held throughout Offer and Close; guards this group
 	server    *http.Server
@@ -54,6 +57,7 @@ func NewLocal(o Options, who *identity.Caller, second SecondTerminal) *Local {
 	return &Local{
 		site:     newSite(o),
 		who:      identity.Visitor{Issuer: who.Issuer, Subject: who.Subject, Tenant: who.Tenant},
+		fileTabs: rate.NewLimiter(rate.Every(fileTabPeriod), fileTabs),
 		couriers: couriers(o.Server),
 		second:   second,
 		lineage:  lineageOf(os.Getpid()),
@@ -205,6 +209,10 @@ func (l *Local) serve(w http.ResponseWriter, r *http.Request, host string) {
 		return
 	}
 	home, id := path.Split(r.URL.Path)
+	if home == Path && wantsFile(r, id) {
+		l.site.refuse(w, l.sendFileTab(r.Context(), id))
+		return
+	}
 	if who, known := l.site.visitor(r, scope{path: home}); !known {
 		l.site.refuse(w, locked)
 	} else if (&visit{site: l.site, who: who, home: home}).serve(w, r, id) {

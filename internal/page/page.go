@@ -28,10 +28,11 @@ const maxFormBytes = 64 << 10
 
 // Options is what the page needs on either transport.
 type Options struct {
-	Server   string // the server's name
-	Desk     *approval.Desk
-	Audit    *audit.Log
-	Accounts *account.Keeper
+	Server    string // the server's name
+	Desk      *approval.Desk
+	Audit     *audit.Log
+	Accounts  *account.Keeper
+	Downloads Downloads
 
 	// Key seals a Remote's sessions and forms, and must be the same on all
 	// replicas. A Local makes its own, which is never on disk.
@@ -70,6 +71,8 @@ func (v *visit) serve(w http.ResponseWriter, r *http.Request, name string) (deci
 	case post:
 		err = v.submit(w, r, name)
 		decided = err == nil
+	case wantsFile(r, name):
+		err = v.sendFile(w, r, name)
 	default:
 		err = v.show(w, r, name)
 	}

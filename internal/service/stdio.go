@@ -75,5 +75,8 @@ func (s *Service) CheckTenant(user User) error {
 }
 
 func (s *Service) pageOptions() page.Options {
-	return page.Options{Server: s.pipeline.Server, Desk: s.pipeline.Desk, Audit: s.pipeline.Audit, Accounts: s.accounts, Key: s.key, Log: s.Log}
+	return page.Options{
+		Server: s.pipeline.Server, Desk: s.pipeline.Desk, Audit: s.pipeline.Audit,
+		Accounts: s.accounts, Downloads: s.downloads, Key: s.key, Log: s.Log,
+	}
 }

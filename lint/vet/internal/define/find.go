@@ -11,8 +11,10 @@ import (
 	"github.com/masugata-dev/masugata/lint/vet/internal/source"
 )
 
+const download = source.Framework + ".Download"
+
 var kinds = map[string]Kind{
-	source.Framework + ".Tool": Tool, source.Framework + ".Prompt": Prompt, source.Framework + ".Resource": Resource,
+	source.Framework + ".Tool": Tool, source.Framework + ".Prompt": Prompt, source.Framework + ".Resource": Resource, download: Tool,
 	source.MCPGo + ".Tool": Tool, source.MCPGo + ".Prompt": Prompt, source.MCPGo + ".Resource": Resource, source.MCPGo + ".ResourceTemplate": Resource,
 	source.SDK + ".Tool": Tool, source.SDK + ".Prompt": Prompt, source.SDK + ".Resource": Resource, source.SDK + ".ResourceTemplate": Resource,
 }
@@ -232,9 +234,14 @@ func (r *reader) typed(lit *ast.CompositeLit) *Definition {
 	d := r.definition(e)
 	d.Pos = lit.Pos()
 	named := source.Deref(r.TypeOf(lit)).(*types.Named)
-	if d.Typed = named.Obj().Pkg().Path() == source.Framework; d.Typed {
+	d.Typed = named.Obj().Pkg().Path() == source.Framework
+	switch {
+	case source.TypeName(named) == download: // a Read, whose output is the framework's own
+		r.derive(d, named.TypeArgs().At(0), types.NewStruct(nil, nil))
+		r.holdToEffect(d, fields, true)
+	case d.Typed:
 		r.derive(d, named.TypeArgs().At(0), named.TypeArgs().At(1))
-		r.holdToEffect(d, fields)
+		r.holdToEffect(d, fields, d.Kind != Tool)
 	}
 	return d
 }
@@ -247,13 +254,13 @@ func (r *reader) adopted(lit *ast.CompositeLit, fields []source.Field) *Definiti
 		}
 	}
 	d.root.put("annotations", &value{kind: object}) // the framework replaces them
-	r.holdToEffect(d, fields)
+	r.holdToEffect(d, fields, false)
 	return d
 }
 
 // holdToEffect lists the handlers that the framework runs with the powers of Read.
-func (r *reader) holdToEffect(d *Definition, fields []source.Field) {
-	reads := d.Kind != Tool
+// reads says whether a definition with no Effect is a Read.
+func (r *reader) holdToEffect(d *Definition, fields []source.Field, reads bool) {
 	for _, f := range fields {
 		if f.Var.Name() == "Effect" {
 			reads = r.value(term{Expr: f.Value}).text == string(effect.Read)

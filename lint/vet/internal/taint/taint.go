@@ -122,9 +122,13 @@ func parameters(signature *types.Signature) (all []*types.Var) {
 func arguments(signature *types.Signature) []value {
 	params := parameters(signature)
 	args := make([]value, len(params))
+	count := signature.Params().Len()
+	if count == 4 && source.TypeName(params[len(params)-1].Type()) == source.Framework+".File" { // of a download
+		params, count = params[:len(params)-1], 3
+	}
 	var previous types.Type
 	for i, p := range params {
-		switch last := i == len(params)-1 && signature.Params().Len() == 3; {
+		switch last := i == len(params)-1 && count == 3; {
 		case source.IsRequest(p.Type()):
 			args[i] = value{fields: map[string]value{"Params": {kind: anything}}}
 		case last && source.TypeName(previous) == source.Framework+".Caller":
