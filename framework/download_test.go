@@ -153,7 +153,7 @@ func TestAFailedDownloadNeverLooksWhole(t *testing.T) {
 	for name, fail := range map[string]func(context.Context, *framework.File) error{
 		"error": func(context.Context, *framework.File) error { return errors.New("the disk at /srv broke") },
 		"panic": func(context.Context, *framework.File) error { panic("at /srv") },
-		"ignored error": func(_ context.Context, file *framework.File) error {
+		"ignored error": func(_ context.Context, file *framework.File) error { //nolint:unparam // that is the fault
 			_, _ = file.Write([]byte("=raw"))
 			return nil
 		},
@@ -162,7 +162,7 @@ func TestAFailedDownloadNeverLooksWhole(t *testing.T) {
 			for file.Row("late") == nil {
 				runtime.Gosched()
 			}
-			return nil
+			return ctx.Err()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

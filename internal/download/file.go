@@ -82,7 +82,7 @@ func (f *File) Row(cells []string) error {
 		if i > 0 {
 			f.buf = append(f.buf, ',')
 		}
-		f.buf = appendCell(f.buf, cleaner.MaskExact(strings.ToValidUTF8(cell, "\uFFFD")))
+		f.buf = appendCell(f.buf, strings.ToValidUTF8(cleaner.MaskExact(cell), "\uFFFD"))
 	}
 	f.buf = append(f.buf, "\r\n"...)
 	f.sendIfFull()

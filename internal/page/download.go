@@ -50,7 +50,9 @@ var (
 )
 
 // wantsFile reports whether r opens the link of a download, whose last part is id.
-func wantsFile(r *http.Request, id string) bool { return r.Method == http.MethodGet && download.IsID(id) }
+func wantsFile(r *http.Request, id string) bool {
+	return r.Method == http.MethodGet && download.IsID(id)
+}
 
 func (s *site) findFile(ctx context.Context, who identity.Visitor, id string) (download.Request, *notice) {
 	request, err := s.Downloads.Find(ctx, who, id)
