@@ -329,3 +329,19 @@ func TestExplainShowsADownload(t *testing.T) {
 	must(t, err)
 	contains(t, strings.Join(strings.Fields(string(out)), " "), "export read read 30/m never", "only their caller can open, on the page: export rows.csv")
 }
+
+func TestALinkKeepsTheCallersTokenOnlyForAnExchange(t *testing.T) {
+	t.Setenv("TRACKER_SECRET", "made up for the download test")
+	const exchange = "[accounts.tracker]\nexchange = true\nissuer = 'http://127.0.0.1:1'\nclient_id = 'desk'\n" +
+		"client_secret = 'env:TRACKER_SECRET'\nresource = 'http://127.0.0.1:1/api'"
+	for config, want := range map[string]string{"": `""`, exchange: `"⟦no-secret⟧"`} {
+		ann := frameworktest.Start(t, exporter(func(ctx context.Context, file *framework.File) error {
+			p, err := permit.From(ctx)
+			if err != nil {
+				return err
+			}
+			return file.Row(p.Caller.Token())
+		}), frameworktest.Config(config)).As("ann")
+		equal(t, "the token in the file", ann.Open(exportLink(ann, 0)).Body, "\uFEFF"+want+"\r\n")
+	}
+}

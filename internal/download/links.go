@@ -39,13 +39,15 @@ type Link struct {
 	Expires time.Time `json:"expires"`
 }
 
-// A Request is the call that a link stands for. It holds no token.
+// A Request is the call that a link stands for.
 type Request struct {
 	Caller    *identity.Caller `json:"caller"`
 	Call      string           `json:"call"` // the id of the call that made the link
 	Tool      string           `json:"tool"`
 	Arguments []byte           `json:"arguments"`
 	Expires   time.Time        `json:"expires"`
+	// Token is the caller's, and is set only where Run may have to exchange it.
+	Token string `json:"token,omitzero"`
 }
 
 // Links keeps requests in the store, so that any replica can open them. Each is
@@ -92,6 +94,10 @@ func (l *Links) Find(ctx context.Context, who identity.Visitor, id string) (Requ
 	otherTenant := who.Tenant != "" && who.Tenant != r.Caller.Tenant
 	if otherTenant || !l.now().Before(r.Expires) {
 		return Request{}, ErrGone
+	}
+	if r.Token != "" {
+		r.Caller.Hide(r.Token)
+		r.Token = ""
 	}
 	return r, nil
 }

@@ -50,7 +50,13 @@ func (c *call) newLink(ctx context.Context) (*download.Link, error) {
 		return nil, &Refusal{Code: CodeRateLimited, Text: "You have asked for too many links.", Wait: wait}
 	}
 	expires := p.Now().Add(download.Life).UTC().Truncate(time.Second)
-	id, err := p.Links.Keep(ctx, download.Request{Caller: c.Caller, Call: c.id, Tool: c.Endpoint.Name, Arguments: c.Arguments, Expires: expires})
+	request := download.Request{Caller: c.Caller, Call: c.id, Tool: c.Endpoint.Name, Arguments: c.Arguments, Expires: expires}
+	for _, account := range p.Config.Accounts {
+		if account.Exchange {
+			request.Token = c.Caller.Token()
+		}
+	}
+	id, err := p.Links.Keep(ctx, request)
 	if err != nil {
 		return nil, unavailable(err)
 	}
