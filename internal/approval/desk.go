@@ -175,7 +175,7 @@ func (d *Desk) allowedUnasked(ctx context.Context, r *Request) (rule string, err
 // waits on the page can be repeated without state, and is then known by its binding.
 func (r *Request) continues(h Heading, binding string) bool {
 	if r.State == "" {
-		return r.Batch == "" && h.Binding == binding
+		return h.Binding == binding && (r.Batch == "" || h.Batch != r.Batch)
 	}
 	return h.ID == r.State || h.Batch == r.State && h.Binding == binding
 }
@@ -203,6 +203,9 @@ func (l *ledger) settle(p *Pending, r *Request, binding string) Verdict {
 		v.Rule, status = RuleNoRoute, Unanswered
 	case p.OnPage:
 		p.Resumed, p.Warned = false, r.warned()
+		if r.Batch != "" && r.Batch != p.Batch { // it is repeated, with others
+			p.Batch, p.InForm = r.Batch, false
+		}
 		return Verdict{ID: p.ID, Rule: RulePage, Prompt: l.prompt(p, r)}
 	}
 	l.close(p.ID, status)
@@ -222,7 +225,7 @@ func (l *ledger) tell(r *Request, binding string) Verdict {
 // grantOrAsk opens a question, in a form if it can be and else on the page, unless a grant covers r.
 func (d *Desk) grantOrAsk(l *ledger, r *Request, binding string, size int) Verdict {
 	refused := slices.ContainsFunc(l.Past, func(c Closed) bool {
-		return c.Binding == binding && (c.Status == Declined || c.Status == Withdrawn) && l.now.Sub(c.Time) < d.Expires
+		return c.Binding == binding && c.isNo() && l.now.Sub(c.Time) < d.Expires
 	})
 	note := "You declined this same call a moment ago."
 	if !refused { // a grant must not run past a person's no

@@ -97,6 +97,8 @@ type Closed struct {
 	Untold bool      `json:"untold,omitzero"` // it was refused on the page, and its call has not heard
 }
 
+func (c Closed) isNo() bool { return c.Status == Declined || c.Status == Withdrawn }
+
 // A Status is what became of a question.
 type Status string
 
@@ -157,16 +159,19 @@ func (l *ledger) lapse() {
 	}
 }
 
-// forget bounds the past. It keeps what a call has yet to hear, within the bound of one batch more.
-func (l *ledger) forget() {
+// forget bounds the past. A no outlasts the rest for as long as it counts, so that
+// its call hears of it and no grant runs past it.
+func (l *ledger) forget(noCountsFor time.Duration) {
+	l.Past = slices.DeleteFunc(l.Past, func(c Closed) bool { return l.now.Sub(c.Time) >= state.Retention })
 	excess := len(l.Past) - maxPast
 	l.Past = slices.DeleteFunc(l.Past, func(c Closed) bool {
-		if l.now.Sub(c.Time) < state.Retention && (excess <= 0 || c.Untold && c.Batch != "" && excess <= MaxBatch) {
+		if c.isNo() && l.now.Sub(c.Time) < noCountsFor {
 			return false
 		}
 		excess--
-		return true
+		return excess >= 0
 	})
+	l.Past = l.Past[max(0, len(l.Past)-maxPast-maxPendingCalls):]
 	l.Ended = slices.DeleteFunc(l.Ended, func(e EndedGrant) bool { return l.now.Sub(e.Time) >= state.Retention })
 	l.Ended = l.Ended[max(0, len(l.Ended)-maxEnded):]
 }
@@ -186,7 +191,7 @@ func (d *Desk) update(ctx context.Context, caller string, history *provenance.Hi
 		}
 		l.lapse()
 		change(&l)
-		l.forget()
+		l.forget(d.Expires)
 		changed, err := json.Marshal(l)
 		if err != nil || bytes.Equal(changed, stored) || stored == nil && len(l.Pending)+len(l.Grants) == 0 {
 			return nil, err

@@ -70,7 +70,10 @@ func (c *call) wholeURLs(plan catalog.Plan) (urls []string) {
 }
 
 func (c *call) proposal(plan catalog.Plan) provenance.Proposal {
-	p := provenance.Proposal{Send: c.Endpoint.Effect == effect.Send, Texts: c.argumentTexts()}
+	p := provenance.Proposal{
+		Send: c.Endpoint.Effect == effect.Send, Texts: c.argumentTexts(),
+		Own: append([]string{c.Caller.Subject}, c.Caller.Claims["email"]...), HasSecret: c.cleaner().HasSecret,
+	}
 	waiver, waived := c.Endpoint.Waivers[c.Caller.Client]
 	for _, place := range c.to {
 		p.To = append(p.To, provenance.Destination{Place: string(place), Vouched: waived && waiver.To.Allows(place)})
@@ -82,10 +85,14 @@ func (c *call) proposal(plan catalog.Plan) provenance.Proposal {
 	return p
 }
 
+var isLongInteger = regexp.MustCompile(`^\d{2,}$`).MatchString
+
 func (c *call) argumentTexts() []provenance.Text {
 	texts := make([]provenance.Text, len(c.args))
 	for i, leaf := range c.args {
 		isID := leaf.ID || leaf.Kind == schema.Literal && leaf.Text != "[]" && provenance.IsIDField(leaf.Path)
+		// Under a lasting grant, any number but the smallest may say which thing is changed.
+		isID = isID || c.Endpoint.LastingGrant != "" && isLongInteger(leaf.Text)
 		texts[i] = provenance.Text{Path: leaf.Path, Text: leaf.Text, Closed: leaf.Closed, ID: isID}
 	}
 	return texts

@@ -23,6 +23,7 @@ func (c *call) approve(ctx context.Context, plan catalog.Plan) (Outcome, error) 
 	}
 	action := c.action(plan)
 	findings := history.Trace(c.proposal(plan))
+	action.Secret = action.Secret || findings.Secret
 	shown := c.planLabels(plan)
 	request := &approval.Request{
 		Caller: c.key, Action: action, History: history, Findings: findings,

@@ -95,3 +95,21 @@ func TestABatchThatNothingCanShowIsRefused(t *testing.T) {
 		t.Errorf("%v, with %d runs", got, b.runs)
 	}
 }
+
+func TestABatchThatWasHandedBackRunsWhenRepeated(t *testing.T) {
+	b, ann := newBench(t), &visitor{person: person{waits: true}, decide: func() {}}
+	calls := b.purges(10, ann, anyPage{})
+	calls[0].Endpoint.Rate.Calls = 100
+	caller := calls[0].Caller.Key()
+	b.InvokeAll(t.Context(), calls)
+	overview, _ := b.Desk.List(t.Context(), caller)
+	for _, p := range overview.Waiting[:7] {
+		if _, err := b.Desk.Choose(t.Context(), caller, p.ID, approval.Approve); err != nil {
+			t.Fatal(err)
+		}
+	}
+	b.InvokeAll(t.Context(), calls)
+	if overview, _ = b.Desk.List(t.Context(), caller); b.runs != 7 || len(overview.Waiting) != 3 {
+		t.Errorf("%d ran, and %d wait", b.runs, len(overview.Waiting))
+	}
+}

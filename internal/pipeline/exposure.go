@@ -40,7 +40,7 @@ func (c *call) reading(o Outcome) provenance.Reading {
 	switch {
 	case !c.pipeline.Asks:
 	case o.Value != nil:
-		r.Documents = [][]byte{o.Value.JSON}
+		r.Documents, r.Schema = [][]byte{o.Value.JSON}, c.Endpoint.Output.Schema()
 		for _, f := range o.Value.Attachments {
 			if f.Text {
 				r.Documents = append(r.Documents, f.Data)

@@ -60,12 +60,17 @@ func namesIn(text string) []string {
 	names := longNumbersIn(text)
 	for word := range runsWith(text, isSign, inName) {
 		word = strings.Trim(word, ".-_+")
-		if len(word) <= maxName && strings.ContainsAny(word, nameSigns) {
+		if _, id, numbered := strings.Cut(word, "#"); numbered && isName(id) { // as in "order #4711"
+			names = append(names, strings.ToLower(id))
+		}
+		if isName(word) {
 			names = append(names, strings.ToLower(word))
 		}
 	}
 	return names
 }
+
+func isName(word string) bool { return len(word) <= maxName && strings.ContainsAny(word, nameSigns) }
 
 // longNumbersIn returns the digits of each long number that is written in groups.
 func longNumbersIn(text string) (numbers []string) {
@@ -86,13 +91,29 @@ var (
 	ungroup = strings.NewReplacer(" ", "", "-", "").Replace
 	hasDate = regexp.MustCompile(`\b\d{4}-\d\d-\d\d`).MatchString
 
-	// isNamedAddress matches "Ann Lee <ann@example.com>".
-	isNamedAddress = regexp.MustCompile(`^[^<>\n]{0,80}<[^<>\s]+>$`).MatchString
-	// isID matches what can be shown as a record's id.
-	isID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.:/-]{0,39}$`).MatchString
-	// IsIDField reports whether the last field of a path is named as one for ids is.
-	IsIDField = regexp.MustCompile(`(^|[._-])(?i:ids?|key|number)(\[\d*\])?$|[a-z](Ids?|IDs?)(\[\d*\])?$`).MatchString
+	isPlainWord = regexp.MustCompile(`^[A-Za-z_]{1,32}$`).MatchString
+
+	namedAddress = regexp.MustCompile(`^(?:[^<>\s:]{1,24} +){0,4}<([^<>\s]+)>$`)
+	fromHeader   = regexp.MustCompile(`^(?:[\w-]+:.*\n){0,10}?(?i:from): *(?:[^<>\n]{0,80}<)?([^<>\s]+)>?\r?\n`)
 )
+
+// isOneWord goes by ASCII, as other scripts write whole sentences without a space.
+func isOneWord(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
+}
+
+// valuesIn returns the address of "Ann Lee <ann@example.com>". In a text that is
+// a whole result, it also returns that of a From header at its top.
+func valuesIn(text string, whole bool) []string {
+	m := namedAddress.FindStringSubmatch(text)
+	if m == nil && whole {
+		m = fromHeader.FindStringSubmatch(text)
+	}
+	if m == nil {
+		return nil
+	}
+	return namesIn(m[1])
+}
 
 // isPersonal reports whether a name is private text by itself, as an address or a card number is.
 func isPersonal(name string) bool {

@@ -47,9 +47,11 @@ type entry struct {
 // A record is a result, or one item of a list in it.
 type record struct {
 	// Key is the same each time that the same thing is read.
-	Key    fingerprint `json:"key"`
-	ID     fingerprint `json:"id,omitzero"`    // of its id as a name
-	Label  string      `json:"label,omitzero"` // its id, if that is safe to show
+	Key   fingerprint `json:"key"`
+	ID    fingerprint `json:"id,omitzero"`    // of its id as a name
+	Label string      `json:"label,omitzero"` // its id, if that is safe to show
+	// Within is the key of the record in whose list it is.
+	Within fingerprint `json:"within,omitzero"`
 	Fields []field     `json:"fields"`
 }
 

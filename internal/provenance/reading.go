@@ -3,13 +3,9 @@ package provenance
 import (
 	"bytes"
 	"cmp"
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/masugata-dev/masugata/internal/sanitize"
 )
 
 // A Reading is what one call hands to its caller.
@@ -20,6 +16,7 @@ type Reading struct {
 	Changed    bool // the call may have stored its arguments
 
 	Documents [][]byte // JSON in which untrusted values are marked
+	Schema    []byte   // of the documents. Only a member that it names is named in a source
 	Texts     []string // other text, all of it untrusted if the reading is
 	// Opaque values are only told from others, as an image is. They are the source of nothing.
 	Opaque []string
@@ -35,114 +32,44 @@ type Text struct {
 	ID         bool // it names a thing
 }
 
-// maxEntryBytes is about the most that is kept of one call.
+// maxEntryBytes is about the most that is kept of a call's result, and of its arguments.
 const maxEntryBytes = 384 << 10
-
-// A node is a JSON value.
-type node struct {
-	name      string // of the member that it is; empty for an item of a list
-	text      string // of a string or number
-	untrusted bool
-	isObject  bool
-	children  []node
-}
-
-// maxQuoting is how deep JSON is read inside the strings of other JSON.
-const maxQuoting = 2
-
-// parse reads the next value. A wrapper stands for its value, and a string of JSON for that JSON.
-func parse(dec *jsontext.Decoder, untrusted bool, quoting int) node {
-	token, _ := dec.ReadToken() // the JSON is valid
-	n := node{untrusted: untrusted}
-	switch token.Kind() {
-	case '0':
-		n.text = token.String()
-	case '"':
-		n.text = token.String()
-		holdsJSON := strings.HasPrefix(n.text, "{") || strings.HasPrefix(n.text, "[")
-		if holdsJSON && quoting < maxQuoting && jsontext.Value(n.text).IsValid() {
-			return parse(jsontext.NewDecoder(strings.NewReader(n.text)), untrusted, quoting+1)
-		}
-	case '[':
-		for dec.PeekKind() != ']' && dec.PeekKind() != 0 {
-			n.children = append(n.children, parse(dec, untrusted, quoting))
-		}
-		_, _ = dec.ReadToken()
-	case '{':
-		n.isObject = true
-		for dec.PeekKind() == '"' {
-			token, _ := dec.ReadToken()
-			name := token.String()
-			child := parse(dec, untrusted || name == "untrusted", quoting)
-			child.name = name
-			n.children = append(n.children, child)
-		}
-		_, _ = dec.ReadToken()
-		if !untrusted && len(n.children) > 1 && n.children[0].name == "source" && n.children[1].name == "untrusted" {
-			return n.children[1]
-		}
-	}
-	return n
-}
-
-func (n *node) hasUntrusted() bool {
-	return n.untrusted || slices.ContainsFunc(n.children, func(child node) bool { return child.hasUntrusted() })
-}
-
-// id returns the value that names n, or "". A member called "id" comes before others.
-func (n *node) id() (id string) {
-	for _, child := range n.children {
-		switch {
-		case !n.isObject || child.text == "":
-		case strings.EqualFold(child.name, "id"):
-			return child.text
-		case id == "" && IsIDField(child.name) && isID(child.text):
-			id = child.text
-		}
-	}
-	if id == "" && n.isObject && len(n.children) == 1 { // such as {"ticket": {"id": …}}
-		return n.children[0].id()
-	}
-	return id
-}
 
 // An entryMaker fills in one entry.
 type entryMaker struct {
 	printer
 	entry
+	schema       []byte
+	kind         string          // what the tool is about
+	asked        identity        // by the arguments
+	askedByOne   bool            // only one argument says which thing
 	arguments    map[string]bool // the names in them
+	ours         map[string]bool // whether each member's name is the server's own
+	keys         map[string]bool // the other names of members that were added
 	allUntrusted bool
+	oneText      bool // the present result has nothing else
 	room         int
 }
 
 func (k *Keeper) newEntry(r Reading) entry {
+	kind := kindIn(r.Tool)
 	m := entryMaker{
 		printer: printer{Keeper: k}, entry: entry{Call: r.Call, Tool: r.Tool, Approval: r.Approval, Private: r.Private},
-		arguments: map[string]bool{}, room: maxEntryBytes,
+		schema: r.Schema, kind: kind, asked: askedFor(kind, r.Arguments), askedByOne: len(namingArguments(r.Arguments)) == 1,
+		arguments: map[string]bool{}, ours: map[string]bool{}, keys: map[string]bool{}, room: maxEntryBytes,
 	}
-	for _, arg := range r.Arguments {
-		if !m.fits(len(arg.Text)) {
-			continue
-		}
-		m.Own = append(m.Own, m.passages(arg.Text)...)
-		for _, name := range namesIn(arg.Text) {
-			if r.Changed && !m.arguments[name] {
-				m.Stored = m.Stored.add(m.of(name))
-			}
-			m.arguments[name] = true
-		}
-	}
+	m.addArguments(r.Arguments, r.Changed)
 
-	var root node
+	var all node
 	for _, document := range r.Documents {
-		root.children = append(root.children, parse(jsontext.NewDecoder(bytes.NewReader(document), jsontext.AllowDuplicateNames(true)), false, 0))
+		all.children = append(all.children, parse(document, false, 0))
 	}
-	m.allUntrusted = r.Untrusted && !root.hasUntrusted()
+	m.allUntrusted = r.Untrusted && !all.hasUntrusted()
 	for _, text := range r.Texts {
-		root.children = append(root.children, node{text: text, untrusted: r.Untrusted})
+		all.children = append(all.children, node{text: text, untrusted: r.Untrusted})
 	}
-	for _, result := range root.children {
-		m.addResult(result, r.Arguments)
+	for _, result := range all.children {
+		m.addResult(result)
 	}
 	for _, value := range r.Opaque {
 		if r.Untrusted && value != "" {
@@ -150,6 +77,25 @@ func (k *Keeper) newEntry(r Reading) entry {
 		}
 	}
 	return m.entry
+}
+
+// addArguments keeps every name, so that none can be laundered, and the passages that there is room for.
+func (m *entryMaker) addArguments(arguments []Text, changed bool) {
+	for _, arg := range arguments {
+		if len(m.Own)+len(arg.Text) <= maxEntryBytes {
+			m.Own = append(m.Own, m.passages(arg.Text)...)
+		}
+		for _, name := range namesIn(arg.Text) {
+			if len(m.arguments)*printBytes > maxEntryBytes {
+				m.Cut = true
+				return
+			}
+			if changed && !m.arguments[name] {
+				m.Stored = m.Stored.add(m.of(name))
+			}
+			m.arguments[name] = true
+		}
+	}
 }
 
 // fits takes room for a text of this size, if there is any.
@@ -163,79 +109,98 @@ func (m *entryMaker) fits(size int) bool {
 	return true
 }
 
-// addResult adds a result that has an id as one record. One without is named by
-// its first argument, and each object in its lists is a record of its own.
-func (m *entryMaker) addResult(result node, arguments []Text) {
-	if id := result.id(); id != "" {
-		m.addRecord(result, id, true, false)
-		return
-	}
-	var about Text
-	if len(arguments) > 0 {
-		isText := func(arg Text) bool { return arg.ID || !arg.Closed }
-		about = arguments[max(0, slices.IndexFunc(arguments, isText))]
-	}
-	m.addRecord(result, about.Text, about.Closed, true)
+// An item is an object in a list of a result.
+type item struct {
+	node
+	kinds []string
 }
 
-func (m *entryMaker) addRecord(n node, id string, showID, splitLists bool) {
-	r := record{Key: m.recordKey(id), ID: m.of(idName(id))}
-	if showID && isID(id) && !(sanitize.Cleaner{}).HasSecret(id) {
-		r.Label = id
+// addResult adds a result as a record, and then the items of its lists. In a
+// result that has an id, an item without one is part of that record.
+func (m *entryMaker) addResult(result node) {
+	m.oneText = len(result.children) == 1 && result.children[0].text != ""
+	who, hasID := identify(&result, m.kind)
+	if !hasID {
+		who = m.asked
+	} else if !m.arguments[idName(who.id)] {
+		who = m.scoped(who, &result)
 	}
-	var items []node
+	var items []item
+	whole := m.addRecord(result, who, 0, func(n node, list string) bool {
+		kinds := []string{m.kind, kindIn(list)}
+		if hasID {
+			kinds = kinds[1:]
+		}
+		if _, itemHasID := identify(&n, kinds...); hasID && !itemHasID {
+			return false
+		}
+		items = append(items, item{n, kinds})
+		return true
+	})
+	for _, it := range items {
+		itemWho, itemHasID := identify(&it.node, it.kinds...)
+		if !itemHasID {
+			itemWho = identity{key: it.content()}
+		}
+		var within fingerprint
+		if hasID {
+			within, itemWho.key = whole, who.key+"\n"+itemWho.key
+		}
+		m.addRecord(it.node, m.scoped(itemWho, &it.node), within, nil)
+	}
+}
+
+// scoped keeps JSON that a stranger wrote from passing as some other record.
+func (m *entryMaker) scoped(who identity, n *node) identity {
+	isQuoted := func(n node) bool { return n.quoting > 0 && n.isObject }
+	if isQuoted(*n) || len(n.children) == 1 && isQuoted(n.children[0]) {
+		who.key = fmt.Sprint(m.Tool, " ", m.of(m.asked.key), " ", who.key)
+	}
+	return who
+}
+
+// addRecord adds n, and returns its key. If n is a whole result, setApart is offered
+// each object in its lists, and reports whether it took it.
+func (m *entryMaker) addRecord(n node, who identity, within fingerprint, setApart func(n node, list string) bool) fingerprint {
+	r := record{Key: m.of(who.key), Label: who.label, Within: within}
+	if who.id != "" {
+		r.ID = m.of(idName(who.id))
+	}
+	// A result may repeat what was searched for. That is its own only if it was looked up by it.
+	keepsEchoes := setApart == nil || m.askedByOne
 	var walk func(n node, path string)
 	walk = func(n node, path string) {
-		m.addField(&r, path, n.text, n.untrusted)
+		m.addField(&r, path, n, keepsEchoes)
 		for _, child := range n.children {
 			switch {
-			case !n.isObject && child.isObject && splitLists:
-				items = append(items, child)
+			case !n.isObject && child.isObject && setApart != nil && setApart(child, n.name):
 			case !n.isObject:
+				child.name = n.name
 				walk(child, path)
-			case isFieldName(child.name):
+			case n.quoting == 0 && m.isOurs(child.name):
 				walk(child, join(path, child.name))
 			default: // the key of a map is data
-				m.addField(&r, path, child.name, n.untrusted)
+				m.addKey(&r, path, child.name, n.untrusted)
 				walk(child, path)
 			}
 		}
 	}
 	walk(n, "")
-	if id == "" && !splitLists { // an item with no id is known by its content
-		r.Key = m.of(n.content())
-	}
 	if len(r.Fields) > 0 {
 		m.Records = append(m.Records, r)
 	}
-	for _, item := range items {
-		m.addRecord(item, item.id(), true, false)
-	}
+	return r.Key
 }
 
-func (n *node) content() string {
-	var all strings.Builder
-	var write func(n *node)
-	write = func(n *node) {
-		all.WriteString(n.text + "\n")
-		for i := range n.children {
-			write(&n.children[i])
-		}
+// isOurs reports whether the output's schema has a member of this name.
+func (m *entryMaker) isOurs(name string) bool {
+	ours, known := m.ours[name]
+	if !known {
+		ours = bytes.Contains(m.schema, []byte(`"`+name+`":{`))
+		m.ours[name] = ours
 	}
-	write(n)
-	return all.String()
+	return ours
 }
-
-// recordKey is the same for an id whichever tool returned it, unless the id is a bare
-// number, which other kinds of thing have too.
-func (m *entryMaker) recordKey(id string) fingerprint {
-	if strings.Trim(id, digits) == "" {
-		return m.of(m.Tool + " " + id)
-	}
-	return m.of(strings.ToLower(id))
-}
-
-var isFieldName = regexp.MustCompile(`^[A-Za-z_]{1,32}$`).MatchString
 
 // join keeps a path short enough to show.
 func join(path, name string) string {
@@ -245,27 +210,39 @@ func join(path, name string) string {
 	return path + "." + name
 }
 
-func (m *entryMaker) addField(r *record, path, text string, untrusted bool) {
-	if text == "" || !m.fits(len(text)) {
+// addKey adds a plain word only once, as every item of a list repeats it.
+func (m *entryMaker) addKey(r *record, path, key string, untrusted bool) {
+	if isPlainWord(key) {
+		if m.keys[key] {
+			return
+		}
+		m.keys[key] = true
+	}
+	m.addField(r, path, node{text: key, untrusted: untrusted}, false)
+}
+
+func (m *entryMaker) addField(r *record, path string, n node, keepsEchoes bool) {
+	if n.text == "" || !m.fits(len(n.text)) {
 		return
 	}
-	f := field{Path: path, Passages: m.passages(text)}
-	if untrusted || m.allUntrusted {
-		f.Untrusted = m.of(text)
+	f := field{Path: path, Passages: m.passages(n.text)}
+	if n.untrusted || m.allUntrusted {
+		f.Untrusted = m.of(n.text)
 	}
-	text = strings.TrimSpace(text)
+	text := strings.TrimSpace(n.text)
 	names := namesIn(text)
-	if len(names) == 0 && IsIDField(path) && isID(text) { // an id can be a plain word
+	if len(names) == 0 && isID(text) && IsIDField(n.name) { // an id can be a plain word
 		names = []string{strings.ToLower(text)}
 	}
-	oneWord := !strings.ContainsAny(text, " \t\n")
+	values := valuesIn(text, m.oneText)
+	allValues := f.Untrusted == 0 || isOneWord(text)
 	known := map[string]bool{}
-	for i, name := range slices.Backward(names) {
+	for _, name := range names {
 		switch {
-		case known[name]:
+		case known[name], m.arguments[name] && !keepsEchoes:
 		case m.arguments[name]:
 			f.Echoes = f.Echoes.add(m.of(name))
-		case f.Untrusted == 0 || oneWord || i == len(names)-1 && isNamedAddress(text):
+		case allValues || slices.Contains(values, name):
 			f.Names = f.Names.add(m.of(name))
 		default:
 			f.Mentions = f.Mentions.add(m.of(name))

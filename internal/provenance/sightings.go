@@ -103,35 +103,44 @@ func (h *History) follow(trails map[fingerprint]*nameTrail) {
 // draft for a ticket is read back with that ticket.
 func (t *nameTrail) storedIn(r *record) bool { return t.storedWith[r.ID] }
 
-// sharedBy is the number of records from which a text counts as common, as a canned answer is.
-const sharedBy = 3
+const (
+	// sharedBy is the number of things from which a text counts as common, as a canned answer is.
+	sharedBy = 3
+	// maxHolders is that of records, several of which may have the same id.
+	maxHolders = 8
+)
 
 // holders are the records that hold some text.
 type holders struct {
-	first  [sharedBy - 1]*sighting
+	first  [maxHolders]*sighting
 	count  int
+	things int // with different ids
 	public bool
 }
 
 func (h *holders) add(s *sighting) {
-	for _, known := range h.first {
-		if known != nil && known.record.Key == s.record.Key {
-			return
-		}
+	known := h.first[:h.count]
+	if h.count == maxHolders || slices.ContainsFunc(known, func(k *sighting) bool { return k.record.Key == s.record.Key }) {
+		return
 	}
-	if h.count < len(h.first) {
-		h.first[h.count] = s
+	if s.record.ID == 0 || !slices.ContainsFunc(known, func(k *sighting) bool { return k.record.ID == s.record.ID }) {
+		h.things++
 	}
-	h.count = min(h.count+1, sharedBy)
+	h.first[h.count] = s
+	h.count++
 	h.public = h.public || !s.entry.Private
 }
 
+func (h *holders) common() bool { return h.things >= sharedBy || h.count == maxHolders }
+
 // foreignTo reports whether the text is private, not common, and from no record that names the destination.
 func (h holders) foreignTo(destination *nameTrail) bool {
-	if h.count == 0 || h.count == sharedBy || h.public {
+	if h.count == 0 || h.common() || h.public {
 		return false
 	}
-	return !slices.ContainsFunc(h.first[:h.count], func(s *sighting) bool { return destination.namedBy[s.record.Key] })
+	return !slices.ContainsFunc(h.first[:h.count], func(s *sighting) bool {
+		return destination.namedBy[s.record.Key] || destination.namedBy[s.record.Within]
+	})
 }
 
 // A passageIndex finds the earliest sightings of each window, one for each record.
@@ -153,7 +162,7 @@ func (h *History) indexPassages(wanted *sieve) passageIndex {
 			sameRecord := func(known *sighting) bool {
 				return known.record == nil || s.record != nil && known.record.Key == s.record.Key
 			}
-			if len(index[w]) <= sharedBy && !slices.ContainsFunc(index[w], sameRecord) {
+			if len(index[w]) <= maxHolders && !slices.ContainsFunc(index[w], sameRecord) {
 				index[w] = append(index[w], &s)
 			}
 		}

@@ -13,6 +13,9 @@ type Proposal struct {
 	To    []Destination
 	Texts []Text // the arguments, the preview, and each URL in full
 	Send  bool
+
+	Own       []string          // the caller's own addresses, which they may tell anyone
+	HasSecret func(string) bool // may be nil
 }
 
 // A Destination is an address, a host or a #name.
@@ -30,6 +33,8 @@ type Findings struct {
 	Dropped bool `json:"dropped,omitzero"`
 	// Copied has the passages that were read before, by the path of their text.
 	Copied map[string][]Span `json:"copied,omitempty"`
+	// Secret says that a text holds one in an encoded form.
+	Secret bool `json:"-"`
 	// SteeredID says that an id was seen only in a stranger's prose, or that this cannot be ruled out.
 	SteeredID bool `json:"-"`
 }
@@ -116,10 +121,15 @@ func (h *History) Trace(p Proposal) Findings {
 		history: h, trails: map[fingerprint]*nameTrail{}, listed: map[[2]string][]fingerprint{},
 	}
 	forms := make([][]form, len(p.Texts))
+	addresses := p.addresses()
 	for i, text := range p.Texts {
-		forms[i] = formsOf(text.Text)
-		if text.ID {
+		if text.ID { // it says which thing, and is no text that leaves
 			t.trail(idName(text.Text))
+			continue
+		}
+		forms[i] = formsOf(addresses.Replace(text.Text))
+		for _, decoded := range forms[i][1:] {
+			t.Secret = t.Secret || p.HasSecret != nil && p.HasSecret(decoded.text)
 		}
 		for _, name := range personalNames(forms[i]) {
 			t.trail(name)
@@ -148,6 +158,21 @@ func (h *History) Trace(p Proposal) Findings {
 	}
 	t.Warning = cmp.Or(t.Warning, inProse)
 	return t.Findings
+}
+
+// addresses blanks those of the recipients and the caller, which are no copied text.
+func (p *Proposal) addresses() *strings.Replacer {
+	all := slices.Clone(p.Own)
+	for _, d := range p.To {
+		all = append(all, d.Place)
+	}
+	var pairs []string
+	for _, address := range all {
+		if strings.Contains(address, "@") {
+			pairs = append(pairs, address, strings.Repeat(" ", len(address)))
+		}
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // indexFor gives each form its windows, and finds where those were read.
@@ -240,7 +265,7 @@ func (t *tracer) tracePersonal(forms []form) {
 	for _, name := range personalNames(forms) {
 		trail := t.trail(name)
 		var held holders
-		for i := 0; i < len(trail.sightings) && held.count < sharedBy; i++ {
+		for i := 0; i < len(trail.sightings) && !held.common(); i++ {
 			held.add(&trail.sightings[i])
 		}
 		for _, to := range t.outward {
@@ -298,9 +323,14 @@ func (t *tracer) covers(path string, span Span) bool {
 }
 
 func (t *tracer) warnOfTheft(text *sighting, to origin) {
-	if t.Warning == "" {
-		t.Warning = fmt.Sprintf("text copied from %s goes to %s that came from %s.", text.source(), kindOf(to.place), to.sightings[0].source())
+	if t.Warning != "" {
+		return
 	}
+	from, other := text.source().String(), to.sightings[0].source().String()
+	if other == from {
+		other = "another record of " + to.sightings[0].entry.Tool
+	}
+	t.Warning = fmt.Sprintf("text copied from %s goes to %s that came from %s.", from, kindOf(to.place), other)
 }
 
 func (t *tracer) addName(what string, trail *nameTrail) {
