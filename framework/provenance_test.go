@@ -111,3 +111,21 @@ func TestALastingGrantCoversNoIDFromProse(t *testing.T) {
 	contains(t, ann.Call("archive", idList{[]string{"TCK-2", "tck-666"}}).Is(asked).Prompt, "only in a stranger's prose")
 	ann.Call("archive", idList{[]string{"everything"}}).Is(asked) // a plain word may have stood there too
 }
+
+func TestUnderALastingGrantANumberMayBeAnID(t *testing.T) {
+	type order struct {
+		Order int `json:"order"`
+	}
+	o := newOffice()
+	o.set("ann-1", "Please cancel order #4711 now.")
+	s := modelServer(o)
+	framework.Add(s, framework.Tool[order, order]{
+		Name: "cancel", Description: "Cancels an order.", Effect: framework.Write, LastingGrant: "test", Scopes: []string{"orders"}, ScopeOnly: "test",
+		Run: func(_ context.Context, _ framework.Caller, in order) (order, error) { return in, nil },
+	})
+	ann := frameworktest.Start(t, s).As("ann")
+	ann.Call("cancel", order{12}).Grant().OK()
+	ann.Call("read_note", noteID{"ann-1"}).OK()
+	ann.Call("cancel", order{13}).OK()
+	ann.Call("cancel", order{4711}).Is(asked)
+}

@@ -142,8 +142,8 @@ func (d *Desk) Decide(ctx context.Context, r *Request) (v Verdict, err error) {
 		return Verdict{}, err
 	case closedOnPage:
 		d.dropPrompt(ctx, r.Caller, v.ID)
-	case v.Rule == RulePage && r.State == "":
-		// A repeated call keeps it again, in case the store failed or lost it.
+	case v.Rule == RulePage && (r.State == "" || r.warned()):
+		// A repeated call keeps it again, in case the store lost it or its warning is new.
 		if err := d.keepPrompt(ctx, r.Caller, &v.Prompt); err != nil {
 			if v.New {
 				d.Abandon(ctx, r.Caller, v.ID)
@@ -237,7 +237,7 @@ func (d *Desk) grantOrAsk(l *ledger, r *Request, binding string, size int) Verdi
 
 	a := &r.Action
 	p := Pending{Term: Term{l.now, l.now.Add(d.Expires)}, Heading: Heading{
-		ID: d.NewID(r.Caller), Tool: a.Tool, Effect: a.Effect, Title: a.title(), Client: a.Client, Tenant: a.Tenant,
+		ID: d.NewID(r.Caller, a.Tenant), Tool: a.Tool, Effect: a.Effect, Title: a.title(), Client: a.Client, Tenant: a.Tenant,
 		Warned: r.warned(), Binding: binding, Batch: r.Batch,
 	}}
 	p.Offer = d.newOffer(l, r, p.ID)

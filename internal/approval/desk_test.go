@@ -395,12 +395,16 @@ func TestAFormThatNobodyAnsweredIsNotDeclined(t *testing.T) {
 
 func TestAnIDTellsOnlyItsOwnerThatItWasIssued(t *testing.T) {
 	b := newBench(t)
-	id := b.NewID("ann")
-	if at, ok := b.Issued("ann", id); !ok || !at.Equal(b.Clock.Now()) {
+	id := b.NewID("ann", "acme")
+	_, inAny := b.Issued("ann", "", id)
+	if _, inOther := b.Issued("ann", "other", id); inOther || !inAny {
+		t.Errorf("in another tenant: %t; in any: %t", inOther, inAny)
+	}
+	if at, ok := b.Issued("ann", "acme", id); !ok || !at.Equal(b.Clock.Now()) {
 		t.Errorf("issued at %v: %t", at, ok)
 	}
 	for caller, other := range map[string]string{"bob": id, "ann": "B" + id[1:], "": ""} {
-		if _, ok := b.Issued(caller, other); ok {
+		if _, ok := b.Issued(caller, "", other); ok {
 			t.Errorf("%q is taken for an id of %q", other, caller)
 		}
 	}

@@ -272,3 +272,14 @@ func TestAnOldFormCannotAcceptANewWarning(t *testing.T) {
 	b.want(RuleApproved, answering(r, warned.Prompt.ID, ApproveAndGrant))
 	b.want(RuleGrant, r)
 }
+
+func TestNoFloodOfQuestionsLetsAGrantRunPastANo(t *testing.T) {
+	b, r := newBench(t), onPage(request(effect.Write))
+	b.choose(b.want(RulePage, r).ID, Decline)
+	b.choose(b.want(RulePage, saying(r, "granted")).ID, ApproveAndGrant)
+	for i := range 2 * (MaxPending + maxPast) {
+		b.want(RuleForm, saying(request(effect.Destroy), strconv.Itoa(i)))
+	}
+	b.want(RuleGrant, saying(r, "another"))
+	b.want(RulePage, r)
+}

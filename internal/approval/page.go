@@ -88,7 +88,7 @@ func (d *Desk) Prompt(ctx context.Context, caller string, p Pending) (*Prompt, e
 	if p.Offer == nil {
 		prompt.Offer, prompt.Terms = "", ""
 	}
-	if p.Warned && prompt.Warning() == "" { // a call that comes back with its state does not keep its prompt again
+	if p.Warned && prompt.Warning() == "" { // the store has yet to take the prompt that has it
 		prompt.Findings.Warning = "text that the model has read since it asked makes this call look like a theft."
 	}
 	return prompt, nil

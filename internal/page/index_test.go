@@ -79,7 +79,7 @@ func TestACallTooBigForARowCannotBeApprovedThere(t *testing.T) {
 
 func TestAFullBatchHasATableOfItsOwn(t *testing.T) {
 	c := newCluster(t)
-	batch := c.Desk.NewID(c.ann.Key())
+	batch := c.Desk.NewID(c.ann.Key(), "")
 	var rows []string
 	for i := range approval.MaxBatch {
 		rows = append(rows, c.request(approval.Request{Action: setStatus("s" + strconv.Itoa(i)), Batch: batch}).ID, "approved")

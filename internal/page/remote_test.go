@@ -82,7 +82,7 @@ func TestSomeoneElsesLooksMissing(t *testing.T) {
 		}
 		return id
 	}
-	batch, lost, ended := c.Desk.NewID(c.ann.Key()), c.Desk.NewID(c.ann.Key()), ask("ended", "", approval.ApproveAndGrant)
+	batch, lost, ended := c.Desk.NewID(c.ann.Key(), ""), c.Desk.NewID(c.ann.Key(), ""), ask("ended", "", approval.ApproveAndGrant)
 	_, err := c.Desk.Revoke(t.Context(), c.ann.Key(), ended)
 	check(t, err)
 	ids := []string{batch, lost, ended, ask("waits", batch, ""), ask("granted", "", approval.ApproveAndGrant), ask("declined", "", approval.Decline)}

@@ -127,11 +127,10 @@ func grantStanding(o overview, ended approval.EndedGrant) *standing {
 	return s
 }
 
-// notOnRecord returns the notice for an id that the visitor's overview lacks. An id
-// does not name its tenant, so a visitor who has one is told only what a stranger is.
+// notOnRecord returns the notice for an id that the visitor's overview lacks.
 func (v *visit) notOnRecord(id string) *notice {
-	made, theirs := v.Desk.Issued(v.who.Key(), id)
-	if !theirs || v.who.Tenant != "" {
+	made, theirs := v.Desk.Issued(v.who.Key(), v.who.Tenant, id)
+	if !theirs {
 		return gone
 	}
 	cause := "Only your latest requests are kept."

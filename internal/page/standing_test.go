@@ -62,7 +62,7 @@ func TestAPostIsRedirected(t *testing.T) {
 
 func TestARequestThatIsNoLongerOnRecord(t *testing.T) {
 	c := newCluster(t)
-	b, link := c.signIn("ann"), c.url+Path+c.Desk.NewID(c.ann.Key())
+	b, link := c.signIn("ann"), c.url+Path+c.Desk.NewID(c.ann.Key(), "")
 	c.wait(5 * time.Minute)
 	b.get(link).want(http.StatusGone, "5 minutes ago", "cannot tell whether it ran").lacks("restarted")
 	c.restart()

@@ -21,7 +21,7 @@ func (p *Pipeline) InvokeAll(ctx context.Context, calls []Invocation) []Outcome 
 	lead := calls[0]
 	batch := lead.Answer.ID
 	if batch == "" {
-		batch = p.Desk.NewID(lead.Caller.Key())
+		batch = p.Desk.NewID(lead.Caller.Key(), lead.Caller.Tenant)
 	}
 	open := make([]int, len(calls))
 	for i := range open {

@@ -41,7 +41,7 @@ func (c *call) resumes(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	if c.Refusal != nil {
-		return true, nil
+		return true, nil //nolint:nilerr // the next step returns it
 	}
 	return c.pipeline.Desk.Resume(ctx, c.key, c.Endpoint.Name, c.Answer.ID)
 }
