@@ -277,7 +277,7 @@ func TestNoFloodOfQuestionsLetsAGrantRunPastANo(t *testing.T) {
 	b, r := newBench(t), onPage(request(effect.Write))
 	b.choose(b.want(RulePage, r).ID, Decline)
 	b.choose(b.want(RulePage, saying(r, "granted")).ID, ApproveAndGrant)
-	for i := range 2 * (MaxPending + maxPast) {
+	for i := range 5 * MaxPending {
 		b.want(RuleForm, saying(request(effect.Destroy), strconv.Itoa(i)))
 	}
 	b.want(RuleGrant, saying(r, "another"))
