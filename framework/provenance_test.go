@@ -104,7 +104,7 @@ func TestALastingGrantCoversNoIDFromProse(t *testing.T) {
 	o.set("ann-1", lure)
 	ann := frameworktest.Start(t, modelServer(o)).As("ann")
 	first := ann.Call("archive", idList{[]string{"TCK-1"}})
-	contains(t, first.Raw, "lasts even after")
+	contains(t, first.Raw, "even after others")
 	first.Grant().OK()
 	ann.Call("read_note", noteID{"ann-1"}).OK()
 	ann.Call("archive", idList{[]string{"TCK-2"}}).OK()
