@@ -8,8 +8,8 @@ import (
 
 // This file lays out a tool's own question by the rules of an approval's form.
 
-// LabelCells is the width of a field's label, or of a choice.
-const LabelCells = Cells - 8
+// choiceCells is the width of a choice, or of the description under a field.
+const choiceCells = Cells - 8
 
 // Lay returns a sentence of the server's, and under it other people's texts behind
 // a bar. It reports whether the room shows all that as it is.
@@ -23,9 +23,12 @@ func (r Room) Lay(sentence string, quoted []string) (text string, shown bool) {
 	return text, !f.markup && !hasMarkup(text) && !padded(text) && r.Holds(text)
 }
 
-// FitsLabel reports whether every client shows text whole, and as it is, as a label.
-func FitsLabel(text string) bool {
-	return cells(text) <= LabelCells && sanitize.RevealLine(text) == text && !hasMarkup(text)
+// FitsLabel reports whether every client shows text whole, and as it is, as the label of a field.
+func FitsLabel(text string) bool { return cells(text) <= labelCells && FitsChoice(text) }
+
+// FitsChoice is FitsLabel for a choice.
+func FitsChoice(text string) bool {
+	return cells(text) <= choiceCells && sanitize.RevealLine(text) == text && !hasMarkup(text)
 }
 
 // QuoteLabel returns other people's text as a label, behind a bar. A cut is marked.
@@ -35,7 +38,7 @@ func QuoteLabel(text string) (label string, shown bool) {
 	used := 0
 	for i, r := range label {
 		used += cellsOf(r)
-		if used >= LabelCells {
+		if used >= choiceCells {
 			return label[:i] + "…", !hasMarkup(text)
 		}
 	}

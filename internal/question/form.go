@@ -130,7 +130,7 @@ func (p property) with(choices []Choice, cleaner sanitize.Cleaner) (_ property, 
 		cleaned, _ := cleaner.Clean(choice.String(), true)
 		title, shown := approval.QuoteLabel(cleaned)
 		// A label may be cut or masked. A value goes out as it is, and must show as it is.
-		showsValue := strings.Contains(title, choice.Value) && approval.FitsLabel(choice.Value) && !cleaner.HasSecret(choice.Value)
+		showsValue := strings.Contains(title, choice.Value) && approval.FitsChoice(choice.Value) && !cleaner.HasSecret(choice.Value)
 		if !shown || !showsValue || slices.Contains(titles, title) {
 			return p, false
 		}

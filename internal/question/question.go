@@ -95,13 +95,13 @@ func (q *Question) readFields() {
 		where := "answer field " + f.name + ": "
 		q.checkWords(f.name + " " + label.Doc)
 		q.need(!sanitize.IsTelling(f.name), where+"its name is that of a secret; fix: load a secret with LoadSecret, or rename the field")
-		q.need(approval.FitsLabel(label.Doc), where+"a form would cut its doc; fix: keep it to one line of 64 characters")
+		q.need(approval.FitsLabel(label.Doc), where+"a form would cut its doc; fix: keep it to one line of 48 characters")
 		q.need(f.Type != "object" && (f.Items == nil || f.Items.Type == "string"),
 			where+"a form cannot show it; fix: use a string, number or boolean, or a list of strings to choose from")
 
 		f.Title = label.Doc
 		f.Description = strings.TrimLeft(strings.TrimPrefix(f.Description, label.Doc), ". ") // the rules, in words
-		if !approval.FitsLabel(f.Description) {
+		if !approval.FitsChoice(f.Description) {
 			f.Description = ""
 		}
 		if !slices.Contains([]string{"email", "uri", "date", "date-time"}, f.Format) {
