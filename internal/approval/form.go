@@ -188,6 +188,9 @@ func (f *form) flow(words []string) {
 
 func (f *form) quote(text string) {
 	f.markup = f.markup || hasMarkup(text) // bars and wrapping could hide it from a check of the whole
+	if !f.wide { // Codex drops a tab, and so joins what it kept apart
+		text = strings.ReplaceAll(text, "\t", "    ")
+	}
 	for line := range strings.SplitSeq(sanitize.Reveal(text), "\n") {
 		f.cut(bar, line, bar)
 	}
@@ -216,10 +219,7 @@ func cells(text string) (n int) {
 // cellsOf returns the most columns that r takes.
 func cellsOf(r rune) int {
 	kind := width.LookupRune(r).Kind()
-	switch {
-	case r == '\t':
-		return 8
-	case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
+	if kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
 		return 2
 	}
 	return 1

@@ -66,7 +66,7 @@ func TestAnOrdinaryChangeFitsAnyClient(t *testing.T) {
 func TestANarrowFormIsWholeAndWithinItsRoom(t *testing.T) {
 	random, fitted := rand.New(rand.NewPCG(1, 2)), 0
 	pieces := []string{"word", " ", "\n", "\t", "東京", "😀", `"`, "Warning: ", strings.Repeat("x", 50)}
-	squeeze := strings.NewReplacer("\n│ ", "", "\n", "", " ", "").Replace
+	squeeze := strings.NewReplacer("\n│ ", "", "\n", "", " ", "", "\t", "").Replace
 	for range 3000 {
 		var b strings.Builder
 		for range random.IntN(14) {
@@ -80,8 +80,8 @@ func TestANarrowFormIsWholeAndWithinItsRoom(t *testing.T) {
 		fitted++
 		lines := strings.Split(text, "\n")
 		for _, line := range lines {
-			columns := len([]rune(line)) + 7*strings.Count(line, "\t") + 2*strings.Count(line, "東京") + strings.Count(line, "😀")
-			if columns > Cells || strings.HasPrefix(line, "Warning:") || len(lines) > room.Lines || !strings.Contains(squeeze(text), squeeze(b.String())) {
+			columns := len([]rune(line)) + 2*strings.Count(line, "東京") + strings.Count(line, "😀")
+			if columns > Cells || strings.Contains(line, "\t") || strings.HasPrefix(line, "Warning:") || len(lines) > room.Lines || !strings.Contains(squeeze(text), squeeze(b.String())) {
 				t.Fatalf("%q in %d lines:\n%s", b.String(), room.Lines, text)
 			}
 		}

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -38,7 +39,7 @@ func codex(s Server) (string, error) {
 // codexRules denies the command for a second terminal, by its path and by its name.
 func codexRules(s Server) (string, error) {
 	if s.URL != "" {
-		return "", errNotLocal
+		return "", errors.New("a server at a URL needs no such rule")
 	}
 	var text string
 	for _, program := range [][]string{s.Program, {s.programName()}} {

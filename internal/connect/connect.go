@@ -3,7 +3,6 @@
 package connect
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -58,8 +57,6 @@ func (s Server) programName() string { return filepath.Base(s.Program[len(s.Prog
 // approvalsPattern matches the command for a second terminal, with any path and flags.
 func (s Server) approvalsPattern() string { return "*" + s.programName() + "* approvals*" }
 
-var errNotLocal = errors.New("a server at a URL needs no such rule")
-
 // An Output is one of the texts that can be written.
 type Output struct {
 	Name string
@@ -90,7 +87,7 @@ var outputs = []Output{
 	},
 	{
 		Name: "gemini", File: ".gemini/settings.json", Text: gemini, SetsTimeout: true,
-		Note: `For a local server, "connect gemini-rules" prints the rule that goes with it.`,
+		Note: `"connect gemini-rules", with the same flags, prints the rules that go with it.`,
 	},
 	{Name: "opencode", File: "opencode.json", Text: opencode, SetsTimeout: true},
 	{Name: "permissions", File: "Claude Code's .claude/settings.local.json", Text: permissions},

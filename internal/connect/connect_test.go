@@ -21,7 +21,7 @@ func TestEachClientGetsItsOwnKeys(t *testing.T) {
 		"cursor":         {`{"mcpServers":{"n":{` + command + `}}}`, `{"mcpServers":{"n":{"url":"https://n.example/mcp"}}}`},
 		"VS Code":        {`{"servers":{"n":{"type":"stdio",` + command + `}}}`, `{"servers":{"n":{"type":"http","url":"https://n.example/mcp"}}}`},
 		"codex":          {`[mcp_servers.n]command='/n'args=['stdio']` + variables + `tool_timeout_sec=60`, `[mcp_servers.n]url='https://n.example/mcp'tool_timeout_sec=60`},
-		"gemini-cli":     {`{"mcpServers":{"n":{` + command + `,"timeout":60000}},"tools":{}}`, `{"mcpServers":{"n":{"type":"http","url":"https://n.example/mcp","timeout":60000}},"tools":{}}`},
+		"gemini-cli":     {`{"mcpServers":{"n":{` + command + `,"timeout":60000}}}`, `{"mcpServers":{"n":{"type":"http","url":"https://n.example/mcp","timeout":60000}}}`},
 		"opencode": {
 			`{"mcp":{"n":{"type":"local","command":["/n","stdio"],"timeout":60000}},"permission":{"bash":{"*n*approvals*":"deny"}}}`,
 			`{"mcp":{"n":{"type":"remote","url":"https://n.example/mcp","timeout":60000}},"permission":{}}`,
@@ -42,10 +42,10 @@ func TestEachClientGetsItsOwnKeys(t *testing.T) {
 func TestAClientSkipsItsPromptByNameAndNotUnderAWaiver(t *testing.T) {
 	s := Server{Name: "n", URL: "https://n.example/mcp", Tools: []Tool{{Name: "mail"}, {Name: "tag", Waived: true}}}
 	for name, want := range map[string]string{
-		"permissions": `"allow":["mcp__n__mail"],"ask":["mcp__n__tag"]`,
-		"codex":       `tools.mail.approval_mode='approve'tools.tag.approval_mode='prompt'`,
-		"gemini":      `"tools":{"allowed":["mcp_n_mail"],"confirmationRequired":["mcp_n_tag"]}`,
-		"opencode":    `"permission":{"n_mail":"allow","n_tag":"ask"}`,
+		"permissions":  `"allow":["mcp__n__mail"],"ask":["mcp__n__tag"]`,
+		"codex":        `tools.mail.approval_mode='approve'tools.tag.approval_mode='prompt'`,
+		"gemini-rules": `['mail']decision='allow'priority=100[[rule]]mcpName='n'toolName=['tag']decision='ask_user'`,
+		"opencode":     `"permission":{"n_mail":"allow","n_tag":"ask"}`,
 	} {
 		wantInOutput(t, name, s, want)
 	}
@@ -56,7 +56,7 @@ func TestTheAgentIsDeniedTheCommandForASecondTerminal(t *testing.T) {
 	for name, want := range map[string]string{
 		"permissions":  `"deny":["Bash(*my.desk*approvals*)"`,
 		"codex-rules":  `prefix_rule(pattern=["/bin/my.desk","approvals"],decision="forbidden")`,
-		"gemini-rules": `argsPattern='my\.desk[^"]*approvals'decision='deny'`,
+		"gemini-rules": `argsPattern='my\.desk.*approvals'decision='deny'`,
 	} {
 		wantInOutput(t, name, s, want)
 	}

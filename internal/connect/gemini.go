@@ -4,34 +4,34 @@ import (
 	"regexp"
 
 	"github.com/pelletier/go-toml/v2"
-
-	"github.com/masugata-dev/masugata/internal/safejson"
 )
 
-// gemini writes Gemini CLI's entry and its rules for the tools.
+// gemini writes Gemini CLI's entry. Without a type, a URL could mean the older HTTP+SSE.
 func gemini(s Server) (string, error) {
-	var settings struct {
-		Servers map[string]fields `json:"mcpServers"`
-		Tools   struct {
-			Allow []string `json:"allowed,omitempty"`
-			Ask   []string `json:"confirmationRequired,omitempty"`
-		} `json:"tools"`
-	}
-	settings.Servers = map[string]fields{s.Name: entry{typed: s.URL != "", timed: true}.fields(s)}
-	settings.Tools.Allow, settings.Tools.Ask = s.toolNames("mcp_" + s.Name + "_")
-	return safejson.Marshal(settings)
+	return entry{typed: s.URL != "", timed: true}.under("mcpServers")(s)
 }
 
-// geminiRules denies the command for a second terminal, which the settings cannot.
+// geminiRules writes the rules for Gemini CLI's policy engine.
 func geminiRules(s Server) (string, error) {
-	if s.URL != "" {
-		return "", errNotLocal
+	type rule struct {
+		Server   string   `toml:"mcpName,omitempty"`
+		Tools    []string `toml:"toolName"`
+		Pattern  string   `toml:"argsPattern,omitempty"`
+		Decision string   `toml:"decision"`
+		Priority int      `toml:"priority"`
 	}
-	text, err := toml.Marshal(struct {
-		Tool     string `toml:"toolName"`
-		Pattern  string `toml:"argsPattern"`
-		Decision string `toml:"decision"`
-		Priority int    `toml:"priority"`
-	}{"run_shell_command", regexp.QuoteMeta(s.programName()) + `[^"]* approvals`, "deny", 999})
-	return "[[rule]]\n" + string(text), err
+	var rules []rule
+	allow, ask := s.toolNames("")
+	if len(allow) > 0 {
+		rules = append(rules, rule{Server: s.Name, Tools: allow, Decision: "allow", Priority: 100})
+	}
+	if len(ask) > 0 {
+		rules = append(rules, rule{Server: s.Name, Tools: ask, Decision: "ask_user", Priority: 200})
+	}
+	if s.URL == "" {
+		approvals := regexp.QuoteMeta(s.programName()) + ".* approvals"
+		rules = append(rules, rule{Tools: []string{"run_shell_command"}, Pattern: approvals, Decision: "deny", Priority: 999})
+	}
+	text, err := toml.Marshal(map[string][]rule{"rule": rules})
+	return string(text), err
 }

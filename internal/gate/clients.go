@@ -3,9 +3,11 @@ package gate
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/catalog"
 	"github.com/masugata-dev/masugata/internal/pipeline"
 )
@@ -23,6 +25,22 @@ func (r *Request) Client() pipeline.Client {
 		// On stdio the server opens the page itself, and the link that a client could show unlocks nothing.
 		Link: r.URL && !r.onStdio, HTTPSOnly: r.clientName == codex,
 	}
+}
+
+// tooSoon is less than a person takes to say no. A question's id has its time only to the second.
+const tooSoon = 2 * time.Second
+
+// choice returns the answer that r brings. Codex, when it is told never to ask,
+// declines in the same words as a person, and only its speed gives it away.
+func (r *Request) choice(desk *approval.Desk) approval.Choice {
+	choice := r.Answer.choice()
+	if r.clientName != codex || choice != approval.Decline {
+		return choice
+	}
+	if asked, ok := desk.Issued(r.Key, "", r.State); ok && desk.Now().Sub(asked) < tooSoon {
+		return approval.NoAnswer
+	}
+	return choice
 }
 
 // orderingHint is a boolean that Gemini CLI adds to every tool's schema, for its

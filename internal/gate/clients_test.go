@@ -2,9 +2,30 @@ package gate
 
 import (
 	"testing"
+	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/masugata-dev/masugata/internal/approval"
 	"github.com/masugata-dev/masugata/internal/catalog"
 )
+
+func TestCodexDecliningByItselfIsNoAnswer(t *testing.T) {
+	now := time.Unix(1_800_000_000, 0)
+	desk := &approval.Desk{Now: func() time.Time { return now }}
+	id := desk.NewID("ann", "")
+	want := func(client string, choice approval.Choice) {
+		t.Helper()
+		r := &Request{Key: "ann", clientName: client, State: id, Answer: &Answer{Action: mcp.ElicitationResponseActionDecline}}
+		if got := r.choice(desk); got != choice {
+			t.Errorf("%s: got %q, want %q", client, got, choice)
+		}
+	}
+	want(codex, approval.NoAnswer)
+	want(ownClient, approval.Decline)
+	now = now.Add(tooSoon)
+	want(codex, approval.Decline)
+}
 
 func TestOnlyGeminisOrderingHintIsCutFromArguments(t *testing.T) {
 	tool := &catalog.Endpoint{}

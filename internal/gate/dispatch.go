@@ -23,7 +23,7 @@ type Dispatcher struct {
 func (d *Dispatcher) Serve(ctx context.Context, r *Request) Reply {
 	in := pipeline.Invocation{
 		Caller: r.Caller, Name: r.Name, Person: r, Page: d.Page,
-		Answer: pipeline.Answer{ID: r.State, Choice: r.Answer.choice()},
+		Answer: pipeline.Answer{ID: r.State, Choice: r.choice(d.Pipeline.Desk)},
 	}
 	if r.progressToken != nil {
 		in.Watcher = r

@@ -25,7 +25,7 @@ const patience = 2 * time.Second
 type courier struct {
 	carry  func(link string) error  // its error never holds the link
 	admits func(*http.Request) bool // who may use a link that went this way
-	tab    bool                     // whether the person is sure to see it: clients draw over their terminal
+	tab    bool                     // whether the person is sure to see it
 }
 
 func anyone(*http.Request) bool { return true }
@@ -36,7 +36,8 @@ func couriers(server string) []courier {
 	browser := courier{carry: openBrowser, admits: fromOwnUser, tab: true}
 	terminal := courier{carry: func(link string) error { return tell(terminalPath, os.Stdin, server, link) }, admits: anyone}
 	if runtime.GOOS == "linux" && os.Getenv("BROWSER")+os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
-		return []courier{terminal, browser} // xdg-open may spend the link on a text browser that nobody sees
+		browser.tab = false // xdg-open may spend the link on a text browser that nobody sees
+		return []courier{terminal, browser}
 	}
 	return []courier{browser, terminal}
 }
@@ -100,7 +101,7 @@ func start(args []string) error {
 	}
 }
 
-// tell writes the link to the terminal at path, unless the client speaks to us through one.
+// tell writes the link to the terminal at path, unless the client speaks to us through one, or draws on it.
 func tell(path string, protocol *os.File, server, link string) error {
 	if term.IsTerminal(int(protocol.Fd())) {
 		return errors.New("the terminal carries the protocol, so the client reads it")
@@ -110,8 +111,10 @@ func tell(path string, protocol *os.File, server, link string) error {
 		return err
 	}
 	defer tty.Close()
+	if inRawMode(tty) {
+		return errors.New("the client draws on the terminal, and would erase the link")
+	}
 	_ = tty.SetWriteDeadline(time.Now().Add(patience)) // not every terminal takes one
-	// The client may have put the terminal in raw mode, hence the carriage returns.
 	_, err = fmt.Fprintf(tty, "\r\n%s asks for your approval. Open this link within %.0f minutes, and do not give it to the assistant:\r\n%s\r\n",
 		sanitize.RevealLine(server), ticketLife.Minutes(), link)
 	return err

@@ -2,6 +2,8 @@ package page
 
 import "golang.org/x/sys/unix"
 
+const getTermios = unix.TIOCGETA
+
 func findProcess(pid int) (process, error) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const getTermios = unix.TCGETS
+
 func findProcess(pid int) (process, error) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {

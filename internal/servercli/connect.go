@@ -46,12 +46,9 @@ func (c *command) connect(w io.Writer, settings *config.Config, served *catalog.
 	// A client that is told to wait can be held for as long as the request is open.
 	hold, expires := settings.Approval.Hold.Duration, settings.Approval.Expires.Duration
 	s.Timeout = max(hold, expires) + time.Minute
-	if output.SetsTimeout && hold == config.Default().Approval.Hold.Duration && c.options.Hold == 0 {
-		if s.URL == "" {
-			s.Command = append(s.Command, "--hold="+expires.String())
-		} else {
-			note += fmt.Sprintf("\nIf all its clients have such a timeout, start the server with --hold=%s, so that a call waits while you read.", expires)
-		}
+	chosen := c.options.Hold != 0 || hold != config.Default().Approval.Hold.Duration
+	if output.SetsTimeout && s.URL == "" && !chosen {
+		s.Command = append(s.Command, "--hold="+expires.String())
 	}
 	text, err := output.Text(s)
 	if err != nil {
