@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -22,6 +23,7 @@ const callHint = `use: masugata call TARGET TOOL '{"name": "value"}', or: masuga
 type callCmd struct {
 	Words []string `arg:"" optional:"" name:"target tool args" help:"A URL, a client config or a Go package, then the tool's name, and a JSON object. With -- COMMAND, leave out the target."`
 	JSON  bool     `name:"json" help:"Print the whole result as JSON."`
+	Wait  bool     `help:"Keep a stdio server running until Enter, so that a link in the result can be opened."`
 	reach
 }
 
@@ -58,26 +60,22 @@ func (c *callCmd) Run(command serverCommand) error {
 	e.Log = &log
 	ctx, stop := interruptible()
 	defer stop()
-	server, err := upstream.Connect(ctx, e, person.New(os.Stdin, maskedWriter{os.Stderr}).Answer)
+	user := person.New(os.Stdin, maskedWriter{os.Stderr})
+	server, err := upstream.Connect(ctx, e, user.Answer)
 	if err != nil {
 		return liveHint(err)
 	}
 	result, err := server.Call(ctx, words[0], arguments)
-	err = server.Close(err)
 	if errors.Is(err, mcp.ErrInvalidParams) {
-		return withHint(err, `"masugata show" lists the server's tools and their arguments`)
+		return withHint(server.Close(err), `"masugata show" lists the server's tools and their arguments`)
 	} else if err != nil {
-		return liveHint(err)
+		return liveHint(server.Close(err))
 	}
-	text, isError, err := report.Result(result)
-	if c.JSON && err == nil {
-		text, err = safejson.Indent(result)
-		text = quoteSecretNumbers(text)
+	isError, err := c.print(result)
+	if c.Wait && err == nil {
+		user.Pause(ctx, "Press Enter when you have finished with the server.")
 	}
-	if err != nil {
-		return liveHint(err)
-	}
-	if err := emit(text); err != nil || !isError {
+	if err := cmp.Or(server.Close(nil), err); err != nil || !isError {
 		return err
 	}
 	for line := range strings.Lines(log.String()) {
@@ -87,6 +85,18 @@ func (c *callCmd) Run(command serverCommand) error {
 	}
 	notice("the tool's result is an error")
 	return errFound
+}
+
+func (c *callCmd) print(result jsontext.Value) (isError bool, err error) {
+	text, isError, err := report.Result(result)
+	if c.JSON && err == nil {
+		text, err = safejson.Indent(result)
+		text = quoteSecretNumbers(text)
+	}
+	if err != nil {
+		return false, liveHint(err)
+	}
+	return isError, emit(text)
 }
 
 func (c *callCmd) callee(arg string, command serverCommand) (upstream.Endpoint, error) {

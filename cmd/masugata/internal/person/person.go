@@ -101,6 +101,15 @@ func (p *Person) Answer(ctx context.Context, question mcp.ElicitationParams) mcp
 	return mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionAccept, Content: content}
 }
 
+// Pause returns at the next line, at the end of input, or when ctx ends.
+func (p *Person) Pause(ctx context.Context, prompt string) {
+	fmt.Fprintln(p.out, prompt)
+	select {
+	case <-p.lines():
+	case <-ctx.Done():
+	}
+}
+
 // visit shows a page's address. It neither opens nor fetches it.
 func (p *Person) visit(ctx context.Context, address string) mcp.ElicitationResponse {
 	u, err := url.Parse(address)
