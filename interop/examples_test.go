@@ -95,6 +95,13 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+// The tracker's tools need a linked account, so they are only listed.
+func TestTheTrackersSchemas(t *testing.T) {
+	needNode(t)
+	tracker := example{flags: func(*testing.T) []string { return []string{"--config", "../examples/tracker/config.toml"} }}
+	inspect(t, tracker.onHTTP(t, build(t, "tracker")))
+}
+
 // command returns the command line of the example, with new data.
 func (e example) command(t *testing.T, program string, args ...string) []string {
 	if e.flags != nil {
