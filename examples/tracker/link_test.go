@@ -52,13 +52,13 @@ func (b *browser) open(link string) {
 	b.t.Helper()
 	address, err := b.url.Parse(html.UnescapeString(link))
 	must(b.t, err)
-	b.show(b.client.Get(address.String())) //nolint:bodyclose // show closes it
+	b.show(b.client.Get(address.String()))
 }
 
 // submit posts one field to the address of the page.
 func (b *browser) submit(name, value string) {
 	b.t.Helper()
-	b.show(b.client.PostForm(b.url.String(), url.Values{name: {value}})) //nolint:bodyclose // show closes it
+	b.show(b.client.PostForm(b.url.String(), url.Values{name: {value}}))
 }
 
 func (b *browser) show(resp *http.Response, err error) {
