@@ -115,6 +115,7 @@ func TestApprovalFollowsTheAnswerAndShowsIt(t *testing.T) {
 
 	k.Restart() // no memory is needed, so any replica can go on
 	asked := question.Answer(chosen{"C-2"}).Is(frameworktest.Asked)
+	equal(t, "the approval", strings.Count(asked.Prompt, "answer.customer.id"), 1) // and not as an id that came from nowhere
 	contains(t, asked.Prompt, "answer.customer.id C-2")
 	s.want(t)
 	asked.Grant().OK()

@@ -148,6 +148,7 @@ func (b *backend) check(req *http.Request) error {
 	}
 	if write {
 		p.Call.Changed()
+		forbidReplay(req)
 	}
 	return nil
 }

@@ -2,9 +2,11 @@ package guard
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/power"
@@ -89,4 +91,16 @@ func rewound(req *http.Request) (again *http.Request, err error) {
 		again.Body, err = req.GetBody()
 	}
 	return again, err
+}
+
+// forbidReplay is for a request that writes. If its method is that of a read, net/http would
+// send it again when a reused connection drops, but not if it has a body that cannot be rewound.
+func forbidReplay(req *http.Request) {
+	if methodAction(req.Method).level() > power.Read {
+		return
+	}
+	if req.Body == nil || req.Body == http.NoBody {
+		req.Body = io.NopCloser(strings.NewReader(""))
+	}
+	req.GetBody = nil
 }

@@ -26,10 +26,14 @@ const (
 //   - 400, 409 and 422 give the model the body, marked as untrusted.
 //   - 429 and 503 tell the model how long to wait.
 //   - Any other gives the model only the status.
+//   - A 301 or 302 that turned the request into a GET is an error, whatever followed.
 //
 // The error is a [framework.NotDone] if no guarded handle can have changed anything
 // in this call. Changes by other means are not seen, so make those last.
 func CheckStatus(resp *http.Response) error {
+	if turnedIntoGET(resp) {
+		return framework.Errorf("The backend redirected the request, and did not say whether it carried it out.")
+	}
 	if resp.StatusCode/100 == 2 {
 		return nil
 	}
@@ -38,6 +42,19 @@ func CheckStatus(resp *http.Response) error {
 		return framework.NotDone(err)
 	}
 	return err
+}
+
+// turnedIntoGET reports whether resp answers the GET that a client makes of another
+// method after a 301 or 302. Only a 303 says that the first request was carried out.
+func turnedIntoGET(resp *http.Response) bool {
+	for resp.Request != nil && resp.Request.Response != nil {
+		method := resp.Request.Method
+		resp = resp.Request.Response
+		if resp.StatusCode != http.StatusSeeOther && resp.Request != nil && resp.Request.Method != method {
+			return true
+		}
+	}
+	return false
 }
 
 func statusError(resp *http.Response) error {

@@ -138,3 +138,38 @@ func TestARetryIsJudgedAgain(t *testing.T) {
 		t.Errorf("%d requests", hits.Load())
 	}
 }
+
+func TestAWriteThatBecameAGETIsNoSuccess(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if status, err := strconv.Atoi(r.URL.Query().Get("status")); err == nil {
+			http.Redirect(w, r, "/new", status)
+		}
+	}))
+	defer server.Close()
+	client, err := guard.Backend(server.URL, guard.BackendOptions{})
+	check(t, err)
+	for request, succeeds := range map[string]bool{"PUT 301": false, "POST 302": false, "POST 303": true, "PUT 308": true, "GET 301": true} {
+		method, status, _ := strings.Cut(request, " ")
+		if _, err := guard.JSON[struct{}](calltest.As(t, effect.Write), client, method, "/?status="+status, nil); (err == nil) != succeeds {
+			t.Errorf("%s: %v", request, err)
+		}
+	}
+}
+
+func TestAGETThatWritesIsNotReplayedOnADroppedConnection(t *testing.T) {
+	var payments atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/pay" && r.TransferEncoding == nil && payments.Add(1) == 1 {
+			panic(http.ErrAbortHandler)
+		}
+	}))
+	defer server.Close()
+	client, err := guard.Backend(server.URL, guard.BackendOptions{Routes: map[string]framework.Effect{"GET /pay": framework.Write}})
+	check(t, err)
+	ctx := calltest.As(t, effect.Write)
+	_, err = send(ctx, client, "GET /warm")
+	check(t, err)
+	if _, err := send(ctx, client, "GET /pay"); err == nil || payments.Load() != 1 {
+		t.Errorf("%d payments, %v", payments.Load(), err)
+	}
+}

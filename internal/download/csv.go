@@ -19,17 +19,22 @@ const (
 	cellBreaks = ";\t\r\n"
 )
 
-// A leading plus is left out: it is a phone number more often than a sign.
-var isNumber = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$`).MatchString
+var (
+	// isNumber matches what a spreadsheet keeps as it is. A leading plus is left out:
+	// it is a phone number more often than a sign.
+	isNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]+)?$`).MatchString
+	// likeNumber also matches the codes that it would round, or strip of their zeros.
+	likeNumber = regexp.MustCompile(`^[0-9]+(\.[0-9]+)?([eE][0-9]+)?$`).MatchString
+)
 
 // appendCell appends a number as it is, and all else as quoted text. An
-// apostrophe goes before whatever a spreadsheet could take for a formula.
+// apostrophe goes before whatever a spreadsheet could take for a formula, or would change.
 func appendCell(dst []byte, cell string) []byte {
 	if isNumber(cell) {
 		return append(dst, cell...)
 	}
 	dst = append(dst, '"')
-	if strings.IndexAny(cell, "\t\r\n") == 0 {
+	if strings.IndexAny(cell, "\t\r\n") == 0 || likeNumber(cell) {
 		dst = append(dst, '\'')
 	}
 	for cell != "" {

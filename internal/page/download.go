@@ -37,6 +37,8 @@ var (
 		"This request came by HTTP/1.0, in which half a file looks like a whole one. Whoever runs the server must set its proxy to HTTP/1.1."}
 	noTabForFile = &notice{http.StatusServiceUnavailable, "The server cannot open a browser",
 		"It sends a file only to a tab that it opened, or through a link in your terminal. Start it with BROWSER set."}
+	needsAccount = &notice{http.StatusForbidden, "The file needs an account of yours",
+		"Link it under All requests, and then open this address again."}
 	manyFileTabs = &notice{http.StatusTooManyRequests, "No new tab was opened", "Reload this page in a minute."}
 
 	statusOfRefusal = map[string]int{
@@ -82,6 +84,9 @@ func (v *visit) sendFile(w http.ResponseWriter, r *http.Request, id string) erro
 		out.abort()
 	}
 	out.renewDeadline()
+	if refusal != nil && refusal.Code == pipeline.CodeNotLinked {
+		return needsAccount
+	}
 	if refusal != nil {
 		return &notice{cmp.Or(statusOfRefusal[refusal.Code], http.StatusInternalServerError), "The file was not sent", refusal.Text}
 	}

@@ -13,7 +13,8 @@ import (
 // accountPage, followed by an account's name, is the id under which a [Page] offers to link it.
 const accountPage = "account-"
 
-const ruleNotLinked = "account_not_linked"
+// CodeNotLinked refuses a call that needs an account which its caller has yet to link.
+const CodeNotLinked = "account_not_linked"
 
 // Accounts has each user's own tokens for backends. Package account documents the methods.
 type Accounts interface {
@@ -46,7 +47,7 @@ func RejectAccountToken(ctx context.Context, name, token string) error {
 
 func (c *call) notLinked(name string) error {
 	missing := fmt.Sprintf("The user has not linked their %s account", name)
-	noPage := &permit.Refusal{Rule: ruleNotLinked, Reason: missing + ", and the server cannot show them the page for that. Tell them so."}
+	noPage := &permit.Refusal{Rule: CodeNotLinked, Reason: missing + ", and the server cannot show them the page for that. Tell them so."}
 	if c.Page == nil {
 		return noPage
 	}
@@ -54,5 +55,5 @@ func (c *call) notLinked(name string) error {
 	if err != nil {
 		return fmt.Errorf("%w (%w)", noPage, err)
 	}
-	return &permit.Refusal{Rule: ruleNotLinked, Reason: fmt.Sprintf("%s. They can link it at %s . Tell them so. Once they have, repeat the call.", missing, url)}
+	return &permit.Refusal{Rule: CodeNotLinked, Reason: fmt.Sprintf("%s. They can link it at %s . Tell them so. Once they have, repeat the call.", missing, url)}
 }

@@ -74,6 +74,10 @@ func (c *call) proposal(plan catalog.Plan) provenance.Proposal {
 		Send: c.Endpoint.Effect == effect.Send, Texts: c.argumentTexts(),
 		Own: append([]string{c.Caller.Subject}, c.Caller.Claims["email"]...), HasSecret: c.cleaner().HasSecret,
 	}
+	if d := c.dialog; d != nil { // an id in an answer comes from the person
+		answers := slices.DeleteFunc(p.Texts[d.sent:], func(t provenance.Text) bool { return t.ID })
+		p.Texts = p.Texts[:d.sent+len(answers)]
+	}
 	waiver, waived := c.Endpoint.Waivers[c.Caller.Client]
 	for _, place := range c.to {
 		p.To = append(p.To, provenance.Destination{Place: string(place), Vouched: waived && waiver.To.Allows(place)})

@@ -25,6 +25,7 @@ type dialog struct {
 
 	// These are of one attempt. The author's code reaches them under the call's lock.
 	binding string         // of the call's own arguments
+	sent    int            // how many of the call's arguments are its own. Answers follow them
 	leaves  []schema.Leaf  // of the answers that the running step was given
 	waiting *question.Form // what it asked, and has no answer to
 	stopped error          // why it may not go on
@@ -39,7 +40,7 @@ func (c *call) openDialog() error {
 	for _, leaf := range c.args {
 		fmt.Fprintf(arguments, "%q %d %q\n", leaf.Path, leaf.Kind, leaf.Text)
 	}
-	d := &dialog{binding: string(arguments.Sum(nil)), Answers: map[string]jsontext.Value{}}
+	d := &dialog{binding: string(arguments.Sum(nil)), sent: len(c.args), Answers: map[string]jsontext.Value{}}
 	c.dialog = d
 	if c.Answer.Dialog == "" {
 		return nil

@@ -42,8 +42,8 @@ var (
 	validName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`).MatchString
 	// These read words in which '_' and '-' have become spaces.
 	posesAsApproval = regexp.MustCompile(`(?i)\b(approve|grant)\b|warning\s*:`).MatchString
-	namesSecret     = regexp.MustCompile(`(?i)\b(pass ?(word|phrase|code)|secret|credential|pin|otp|cvv|cvc|card ?number|seed ?phrase|` +
-		`(api|access|private) ?key|(api|access|auth|bearer|refresh) ?token|(one time|verification|security|recovery) ?code)s?\b`).MatchString
+	namesSecret     = regexp.MustCompile(`(?i)\b(pass ?(word|phrase|code)|secret|credential|token|pin|t?otp|2fa|mfa|cvv|cvc|card ?number|seed ?phrase|` +
+		`(api|access|private|license|signing|ssh) ?key|(api|access|auth|bearer|refresh) ?token|(one time|verification|security|recovery) ?code)s?\b`).MatchString
 	separators = strings.NewReplacer("_", " ", "-", " ")
 )
 

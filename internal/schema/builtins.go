@@ -2,11 +2,12 @@ package schema
 
 // A definition describes a rule that validator/v10 enforces.
 type definition struct {
-	words   string // they follow "must be"; {} stands for the rule's parameter
-	example string // a text that passes
-	max     int    // in characters; 0 if the rule does not bound the length
-	closed  bool   // what passes cannot carry prose
-	numbers bool   // it is for numbers too
+	words   string            // they follow "must be"; {} stands for the rule's parameter
+	example string            // a text that passes
+	max     int               // in characters; 0 if the rule does not bound the length
+	closed  bool              // what passes cannot carry prose
+	numbers bool              // it is for numbers too
+	also    func(string) bool // where validator/v10 alone passes too much
 }
 
 // outsideRules ask the file system or the network about a caller's value.
@@ -30,7 +31,7 @@ var builtins = map[string]definition{
 	"country_code":               {words: "an ISO 3166 country code", example: "DE", max: 3, closed: true, numbers: true},
 	"eu_country_code":            {words: "the ISO 3166 code of an EU country", example: "DE", max: 3, closed: true, numbers: true},
 	"iso3166_2":                  {words: "an ISO 3166-2 region code", example: "US-CA", max: 6, closed: true},
-	"timezone":                   {words: "an IANA time zone", example: "Europe/Paris", max: 64, closed: true},
+	"timezone":                   {words: "an IANA time zone", example: "Europe/Paris", max: 64, closed: true, also: matches(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)},
 	"bcp47_language_tag":         {words: "a BCP 47 language tag", example: "pt-BR", max: 64},
 	"bcp47_strict_language_tag":  {words: "a strict BCP 47 language tag", example: "pt-BR", max: 64},
 	"postcode_iso3166_alpha2":    {words: "a postcode of the country {}", max: 16},
@@ -86,7 +87,7 @@ var builtins = map[string]definition{
 	"hostname_port":             {words: "a host and a port", example: "example.com:443", max: 260},
 	"hostname_label":            {words: "one label of a host name", example: "www", max: 63},
 	"dns_rfc1035_label":         {words: "a DNS label in lower case that starts with a letter", example: "www", max: 63},
-	"https_url":                 {words: "an https URL", example: "https://example.com/", max: 8192},
+	"https_url":                 {words: "an https URL", example: "https://example.com/", max: 8192, also: matches(urlPattern)},
 	"origin":                    {words: "a web origin", example: "https://example.com", max: 270},
 	"uri":                       {words: "a URI", max: 8192},
 	"urn_rfc2141":               {words: "a URN by RFC 2141", example: "urn:example:a", max: 8192},

@@ -5,23 +5,32 @@ import (
 	"slices"
 )
 
-// enumValues returns the result of t's method Enum() []T. A method of that name
-// with another signature, as protobuf's enums have, was written for another purpose.
+// enumValues returns the result of t's method Enum() []T, less any value that is no T. A method
+// that returns no slice, as protobuf's enums have, was written for another purpose.
 func enumValues(t reflect.Type) (values reflect.Value, declared bool) {
 	if !hasMethods(t) {
 		return values, false
 	}
 	method := reflect.New(t).MethodByName("Enum")
-	if !method.IsValid() || method.Type() != reflect.FuncOf(nil, []reflect.Type{reflect.SliceOf(t)}, false) {
+	if !method.IsValid() || method.Type().NumIn() != 0 || method.Type().NumOut() != 1 || method.Type().Out(0).Kind() != reflect.Slice {
 		return values, false
 	}
-	return method.Call(nil)[0], true
+	values = reflect.MakeSlice(reflect.SliceOf(t), 0, 0)
+	for _, value := range method.Call(nil)[0].Seq2() {
+		if value.Kind() == reflect.Interface {
+			value = value.Elem()
+		}
+		if value.Kind() == t.Kind() && value.CanConvert(t) {
+			values = reflect.Append(values, value.Convert(t))
+		}
+	}
+	return values, true
 }
 
 // applyTypeEnum gives n the values that its type declares. A oneof rule may narrow them.
 func (c *compiler) applyTypeEnum(n *node, p place) {
 	values, declared := enumValues(n.typ)
-	if !declared || !n.takesEnum() && p.foreign {
+	if !declared || !n.takesEnum() && p.foreign || values.Len() == 0 && n.enum != nil {
 		return
 	}
 	if values.Len() == 0 || !n.takesEnum() {

@@ -34,6 +34,11 @@ func (l *level) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// A size lists its values as plain numbers.
+type size int
+
+func (size) Enum() []int { return []int{1, 2} }
+
 func TestATypeDeclaresItsEnum(t *testing.T) {
 	for _, c := range []struct {
 		typ             reflect.Type
@@ -42,6 +47,7 @@ func TestATypeDeclaresItsEnum(t *testing.T) {
 		{one[state](``), `"open"`, `"new"`, `["open","closed"]`},
 		{one[state](`validate:"oneof=closed"`), `"closed"`, `"open"`, `["closed"]`},
 		{one[[]rank](`validate:"max=2"`), `[2]`, `[3]`, `[1,2]`},
+		{one[size](``), `2`, `3`, `[1,2]`},
 		{one[*level](``), `"high"`, `"1"`, `["low","high"]`},
 		{one[map[state]int](`validate:"max=2"`), `{"open":1}`, `{"new":1}`, `["open","closed"]`},
 	} {

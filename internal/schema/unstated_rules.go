@@ -26,6 +26,10 @@ func (c *compiler) applyUnstated(n *node, p place, rule string) bool {
 		c.applyBuiltin(n, p, rule, d)
 	case name == "eq", name == "ne", name == "len" && n.kind.isNumber():
 		c.applyEquality(n, p, rule)
+	case fromNow[rule] != "" && n.kind == kindTime && n.shape == shapeDate:
+		n.addTest(test{words: strings.Replace(fromNow[rule], "now", "today", 1), passes: func(v reflect.Value) bool {
+			return checker().VarWithValue(v.Interface(), time.Now().UTC().Truncate(24*time.Hour), rule+"field") == nil
+		}})
 	case fromNow[rule] != "" && n.kind == kindTime:
 		n.addTest(test{words: fromNow[rule], passes: n.byValidator(rule)})
 	case name == "unique" && n.kind == kindList && param != "":
@@ -58,6 +62,12 @@ func (c *compiler) applyBuiltin(n *node, p place, rule string, d definition) {
 		return
 	}
 	t := test{words: strings.Replace(d.words, "{}", c.parameterWords(n, p, rule, param), 1), passes: n.byValidator(rule), max: d.max, closed: d.closed}
+	if alone := t.passes; d.also != nil {
+		t.passes = func(v reflect.Value) bool {
+			text, _ := n.text(v)
+			return d.also(text) && alone(v)
+		}
+	}
 	if d.closed && param != "" { // the parameter lists all that passes
 		t.max = len(param)
 	}
