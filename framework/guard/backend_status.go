@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"time"
 
@@ -84,6 +86,8 @@ func modelWait(resp *http.Response) time.Duration {
 	return min(max(wait, time.Second), longestWait)
 }
 
+var errUnreachable = refuse(pipeline.CodeBusy, "The server cannot reach its backend. Try again later.")
+
 // JSON makes a request through a client from [Backend], with body as JSON unless
 // it is nil. It applies [CheckStatus], and decodes the answer with encoding/json.
 // With struct{} for Out, it ignores the answer; a 204 gives the zero Out.
@@ -95,6 +99,9 @@ func JSON[Out any](ctx context.Context, client *http.Client, method, path string
 		return out, err
 	}
 	resp, err := client.Do(req)
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		return out, fmt.Errorf("%w (%w)", errUnreachable, err)
+	}
 	if err != nil {
 		return out, err
 	}

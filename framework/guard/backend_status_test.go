@@ -173,3 +173,12 @@ func TestAGETThatWritesIsNotReplayedOnADroppedConnection(t *testing.T) {
 		t.Errorf("%d payments, %v", payments.Load(), err)
 	}
 }
+
+func TestABackendThatIsDownIsNoFaultOfTheServers(t *testing.T) {
+	server := httptest.NewServer(nil)
+	client, err := guard.Backend(server.URL, guard.BackendOptions{})
+	check(t, err)
+	server.Close()
+	_, err = guard.JSON[struct{}](calltest.As(t, effect.Read), client, http.MethodGet, "/", nil)
+	calltest.Want(t, err, "busy")
+}

@@ -153,6 +153,8 @@ func (c *call) logCause(r *Refusal) {
 	}
 	switch {
 	case r.cause == nil:
+	case r.Code == CodeNotLinked: // every user's first call ends so
+		c.pipeline.Log.Info("an account is not linked", "call", c.id, "tool", c.tool(), "cause", c.cleanError(r.cause.Error()))
 	case r.Code == CodeUnavailable && !c.ran: // with the store down, no rate limit bounds these
 		c.pipeline.logOutage(log)
 	default:
