@@ -12,6 +12,9 @@ import (
 
 	"github.com/masugata-dev/masugata/framework"
 	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
+	"github.com/masugata-dev/masugata/internal/permit"
+	"github.com/masugata-dev/masugata/internal/sanitize"
+	"github.com/masugata-dev/masugata/internal/schema"
 )
 
 // AdHocOptions say what an ad-hoc query may see.
@@ -33,12 +36,13 @@ type Table struct {
 const (
 	defaultAdHocRows = 100
 	maxAdHocBytes    = 8 << 20
+	tableWrapping    = 256 // bytes of JSON around a Table's columns and rows
 )
 
 // AdHoc runs one SELECT that a model wrote. Whatever the tool's effect, it only
-// reads, in a transaction of its own. The result is cut at MaxRows or 8 MiB, and
-// says so. Return its error as it is: a mistake in the query reaches the model
-// in the database's words, marked as untrusted.
+// reads, in a transaction of its own. The result is cut at MaxRows, or where it
+// would outgrow the tool's MaxResult, and says so. Return its error as it is: a
+// mistake in the query reaches the model in the database's words, marked as untrusted.
 //
 // A query can spell a value in any way, so output masking cannot be relied on.
 // List no table that holds secrets; list a view without those columns.
@@ -46,10 +50,16 @@ func (db *DB) AdHoc(ctx context.Context, modelSQL string, options AdHocOptions) 
 	if len(options.Tables) == 0 {
 		return Table{}, errors.New("guard: AdHocOptions.Tables lists no table")
 	}
+	p, err := permit.From(ctx)
+	if err != nil {
+		return Table{}, err
+	}
+	// An eighth is left for the other fields of an output that holds the table.
+	room := min(p.MaxResult-p.MaxResult/8, maxAdHocBytes) - tableWrapping
 	limit := min(cmp.Or(max(0, options.MaxRows), defaultAdHocRows), engine.MaxRows)
 	var table Table
-	err := db.database().AdHoc(ctx, modelSQL, options.Tables, limit+1, func(rows *sql.Rows) error {
-		return table.fill(rows, limit)
+	err = db.database().AdHoc(ctx, modelSQL, options.Tables, limit+1, func(rows *sql.Rows) error {
+		return table.fill(rows, limit, room)
 	})
 	if err != nil {
 		return Table{}, err
@@ -57,7 +67,9 @@ func (db *DB) AdHoc(ctx context.Context, modelSQL string, options AdHocOptions) 
 	return table, nil
 }
 
-func (t *Table) fill(rows *sql.Rows, limit int) error {
+// fill takes up to limit rows that fit in room bytes. It takes the first row
+// whatever its size, since the pipeline can shorten long values.
+func (t *Table) fill(rows *sql.Rows, limit, room int) error {
 	columns, err := rows.ColumnTypes()
 	if err != nil {
 		return err
@@ -65,24 +77,39 @@ func (t *Table) fill(rows *sql.Rows, limit int) error {
 	for _, column := range columns {
 		t.Columns.Value = append(t.Columns.Value, column.Name())
 	}
-	total := 0
+	room -= encodedSize(t.Columns.Value)
 	for rows.Next() {
-		values, size, err := engine.ScanRow(rows, len(columns))
-		if err != nil {
-			return err
-		}
-		total += size
-		if len(t.Rows.Value) == limit || total > maxAdHocBytes {
+		if len(t.Rows.Value) == limit {
 			t.Cut = true
 			return nil
+		}
+		values, _, err := engine.ScanRow(rows, len(columns))
+		if err != nil {
+			return err
 		}
 		row := make([]string, len(values))
 		for i, value := range values {
 			row[i] = cellText(value, columns[i])
 		}
+		room -= encodedSize(row)
+		if room < 0 && len(t.Rows.Value) > 0 {
+			t.Cut = true
+			return nil
+		}
 		t.Rows.Value = append(t.Rows.Value, row)
 	}
 	return nil
+}
+
+// encodedSize returns the bytes that row takes in a result, once it is cleaned and escaped.
+func encodedSize(row []string) int {
+	var cleaner sanitize.Cleaner
+	size := len("[]")
+	for _, cell := range row {
+		cleaned, _ := cleaner.Clean(cell, true)
+		size += len(schema.AppendString(nil, cleaned)) + len(",")
+	}
+	return size
 }
 
 func cellText(value any, column *sql.ColumnType) string {

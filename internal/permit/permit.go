@@ -32,6 +32,8 @@ type Permit struct {
 	// DataDir is the author's folder, directly under the state folder. Its
 	// files are open to a handle that was opened inside it, and to no other.
 	DataDir string
+	// MaxResult is how many bytes of JSON the call may return.
+	MaxResult int
 
 	ended atomic.Bool
 	mu    sync.Mutex

@@ -30,7 +30,7 @@ func supervise[T any](ctx context.Context, c *call, step step, f func(context.Co
 	e := c.Endpoint
 	powers := &permit.Permit{
 		Call: c, Caller: c.Caller, Effect: effect.Read, Allowed: e.Allowed,
-		Protected: c.pipeline.Protected, DataDir: c.pipeline.DataDir,
+		Protected: c.pipeline.Protected, DataDir: c.pipeline.DataDir, MaxResult: e.MaxResult,
 	}
 	if step == stepRun {
 		powers.Effect, powers.Additive, powers.To = e.Effect, e.Additive, c.to

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
+	"github.com/masugata-dev/masugata/framework/guard/internal/power"
 	"github.com/masugata-dev/masugata/internal/permit"
 )
 
@@ -22,6 +23,10 @@ var (
 	functionField = regexp.MustCompile(`:(?:funcid|opfuncid|aggfnoid|winfnoid)\s+([1-9]\d*)`)
 	placeholder   = regexp.MustCompile(`:paramkind\s+0\b`)
 )
+
+func (d *database) BeginAdHoc(ctx context.Context) (engine.Tx, error) {
+	return d.Begin(ctx, power.Read, sql.LevelDefault)
+}
 
 // PrepareAdHoc checks the tables and functions that the server finds in the query.
 func (t *transaction) PrepareAdHoc(ctx context.Context, query string, tables []string, limit int) (*sql.Stmt, error) {

@@ -11,7 +11,32 @@ import (
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
+	"github.com/masugata-dev/masugata/framework/guard/internal/power"
 )
+
+// The limits of an ad-hoc query. SQLite cannot be interrupted inside a function,
+// and instr, replace, trim and LIKE take time by the product of two lengths.
+const (
+	adHocMemory  = 64 << 20
+	adHocValue   = 64 << 10 // bytes in a string, a blob or a row that is sorted
+	adHocPattern = 256      // bytes in a pattern of LIKE or GLOB
+	adHocColumns = 200
+)
+
+// adHocPool returns connections that serve one query each, so that its limits
+// and the memory that it took end with it. They write no temporary files.
+func adHocPool(name, settings string) (*sql.DB, error) {
+	db, err := pool(name, maxReaders, settings+"PRAGMA temp_store=memory; PRAGMA cache_size=-2000; PRAGMA mmap_size=0")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxIdleConns(0)
+	return db, nil
+}
+
+func (d *database) BeginAdHoc(ctx context.Context) (engine.Tx, error) {
+	return d.begin(sqlite3.WithMaxMemory(ctx, adHocMemory), d.adHoc, power.Read)
+}
 
 // PrepareAdHoc first has SQLite compile the query in an empty database that has
 // only the listed tables. A query that compiles there names nothing else, and an
@@ -22,25 +47,42 @@ func (t *transaction) PrepareAdHoc(ctx context.Context, query string, tables []s
 	if err := engine.RequireQuery(engine.FirstWord(query, false)); err != nil {
 		return nil, err
 	}
-	empty, err := sqlite3.OpenContext(ctx, ":memory:")
-	if err != nil {
+	if err := catch(func() error { return t.checkNames(ctx, query, tables) }); err != nil {
 		return nil, err
 	}
-	defer empty.Close()
-	empty.SetInterrupt(ctx)
-	if err := fts5.Register(empty); err != nil {
-		return nil, err
-	}
-	for _, table := range tables {
-		if err := t.copyColumns(ctx, empty, table); err != nil {
-			return nil, err
-		}
-	}
-	if err := compile(empty, query, tables); err != nil {
+	// The schema has been read by now. It need not keep to these limits.
+	if err := t.conn.Raw(restrict); err != nil {
 		return nil, err
 	}
 	t.readable = tables
 	return t.Prepare(ctx, query)
+}
+
+func restrict(conn any) error {
+	c := conn.(*safeConn)
+	c.stored = true
+	c.Raw().Limit(sqlite3.LIMIT_LENGTH, adHocValue)
+	c.Raw().Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, adHocPattern)
+	c.Raw().Limit(sqlite3.LIMIT_COLUMN, adHocColumns)
+	return nil
+}
+
+func (t *transaction) checkNames(ctx context.Context, query string, tables []string) error {
+	empty, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, adHocMemory), ":memory:")
+	if err != nil {
+		return err
+	}
+	defer empty.Close()
+	empty.SetInterrupt(ctx)
+	if err := fts5.Register(empty); err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if err := t.copyColumns(ctx, empty, table); err != nil {
+			return err
+		}
+	}
+	return compile(empty, query, tables)
 }
 
 // copyColumns gives empty a table with the columns of a table or view.
@@ -110,7 +152,10 @@ func rootPages(empty *sqlite3.Conn) (map[int]bool, error) {
 }
 
 func (*transaction) Mistake(err error) (string, bool) {
-	for _, code := range []sqlite3.ErrorCode{sqlite3.ERROR, sqlite3.TOOBIG, sqlite3.MISMATCH} {
+	if errors.Is(err, sqlite3.TOOBIG) {
+		return "a value, or a row to be sorted, is longer than 64 KiB; leave out the long column or its row", true
+	}
+	for _, code := range []sqlite3.ErrorCode{sqlite3.ERROR, sqlite3.MISMATCH} {
 		if errors.Is(err, code) {
 			return strings.TrimPrefix(err.Error(), "sqlite3: "), true
 		}

@@ -57,7 +57,7 @@ func TestStdValues(t *testing.T) {
 	var got time.Time
 	calltest.Want(t, db.Std().QueryRowContext(ctx, `SELECT at FROM events WHERE id = ?`, id).Scan(&got), "")
 	table, err := db.AdHoc(ctx, `SELECT * FROM events`, guard.AdHocOptions{Tables: []string{"events"}})
-	if !got.Equal(at) || fmt.Sprint(table.Rows) != `[[7 2026-03-04T05:06:07.000000008Z true \xff]]` {
+	if !got.Equal(at) || fmt.Sprint(table.Rows) != `[[7 2026-03-04T05:06:07.000000008Z 1 \xff]]` {
 		t.Errorf("got %v and %v, %v", got, table, err)
 	}
 }

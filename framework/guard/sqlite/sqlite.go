@@ -48,7 +48,7 @@ func (o Options) declared() engine.Declared {
 
 const (
 	maxReaders = 8
-	maxValue   = 16 << 20 // bytes in a string, blob or row
+	maxValue   = 16 << 20 // bytes in a string, a blob or a stored row
 	lockWait   = 10 * time.Second
 )
 
@@ -69,6 +69,7 @@ func Open(ctx context.Context, path string, options Options) (*guard.DB, error) 
 
 type database struct {
 	readers, writer          *sql.DB
+	adHoc                    *sql.DB // counts against readerShare
 	readerShare, writerShare *engine.Share
 
 	rules   engine.Rules[string]
@@ -109,7 +110,12 @@ func (d *database) open(ctx context.Context, db *engine.Database, path string, o
 	if d.writer, err = pool(name, 1, settings); err != nil {
 		return err
 	}
-	d.readers, err = pool(name, maxReaders, settings+"PRAGMA query_only=on")
+	name += "&_txlock=deferred" // a reader takes no write lock
+	settings += "PRAGMA query_only=on;"
+	if d.readers, err = pool(name, maxReaders, settings); err != nil {
+		return err
+	}
+	d.adHoc, err = adHocPool(name, settings)
 	return err
 }
 
@@ -129,28 +135,36 @@ func create(path string) error {
 
 // pool returns connections that enforce foreign keys, and that start by running the pragmas in settings.
 func pool(name string, size int, settings string) (*sql.DB, error) {
-	db, err := driver.Open(name, func(c *sqlite3.Conn) error {
-		c.Limit(sqlite3.LIMIT_ATTACHED, 0) // ATTACH and VACUUM INTO write files even under query_only
-		c.Limit(sqlite3.LIMIT_LENGTH, maxValue)
-		_, err := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
-		return errors.Join(err, fts5.Register(c), c.BusyTimeout(lockWait), c.Exec("PRAGMA foreign_keys=on;"+settings))
-	})
+	inner, err := new(driver.SQLite).OpenConnector(name)
 	if err != nil {
 		return nil, err
 	}
+	db := sql.OpenDB(connector{inner, settings})
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
 	return db, nil
 }
 
+func configure(ctx context.Context, c *sqlite3.Conn, settings string) error {
+	previous := c.SetInterrupt(ctx)
+	defer c.SetInterrupt(previous)
+	c.Limit(sqlite3.LIMIT_ATTACHED, 0) // ATTACH and VACUUM INTO write files even under query_only
+	c.Limit(sqlite3.LIMIT_LENGTH, maxValue)
+	_, err := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
+	return errors.Join(err, fts5.Register(c), c.BusyTimeout(lockWait), c.Exec("PRAGMA foreign_keys=on;"+settings))
+}
+
 // raw runs do on the SQLite connection behind conn.
 func raw(conn *sql.Conn, do func(*sqlite3.Conn) error) error {
-	return conn.Raw(func(c any) error { return do(c.(driver.Conn).Raw()) })
+	return conn.Raw(func(c any) error {
+		safe := c.(*safeConn)
+		return safe.use(func() error { return do(safe.Raw()) })
+	})
 }
 
 func (d *database) Close() error {
 	var err error
-	for _, db := range []*sql.DB{d.readers, d.writer} {
+	for _, db := range []*sql.DB{d.adHoc, d.readers, d.writer} {
 		if db != nil {
 			err = errors.Join(err, db.Close())
 		}

@@ -35,10 +35,13 @@ type transaction struct {
 
 // Begin takes any isolation level, since SQLite always gives the strictest.
 func (d *database) Begin(ctx context.Context, level power.Level, _ sql.IsolationLevel) (engine.Tx, error) {
-	pool := d.writer
 	if level == power.Read {
-		pool = d.readers
+		return d.begin(ctx, d.readers, level)
 	}
+	return d.begin(ctx, d.writer, level)
+}
+
+func (d *database) begin(ctx context.Context, pool *sql.DB, level power.Level) (engine.Tx, error) {
 	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return nil, err

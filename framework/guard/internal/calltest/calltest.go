@@ -27,6 +27,7 @@ type Call struct {
 func Start(t *testing.T, e effect.Effect, to ...destination.Place) (context.Context, *Call) {
 	c := new(Call)
 	c.Call, c.Caller, c.Effect, c.To, c.Allowed.Any = c, &identity.Caller{Subject: "ann"}, e, to, true
+	c.MaxResult = 32 << 10
 	return permit.With(t.Context(), &c.Permit), c
 }
 

@@ -33,7 +33,7 @@ func RequireQuery(word string) error {
 // AdHoc has read take up to limit rows of a query that a model wrote, in a
 // read-only transaction of its own. A mistake in the query is worded for the model.
 func (db *Database) AdHoc(ctx context.Context, query string, tables []string, limit int, read func(*sql.Rows) error) error {
-	t, err := db.Begin(ctx, sql.TxOptions{ReadOnly: true})
+	t, err := db.begin(ctx, true, func(power.Level) (Tx, error) { return db.engine.BeginAdHoc(ctx) })
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,13 @@ func (db *Database) Close() error {
 
 // Begin starts a transaction for the call in ctx. The caller must close it.
 func (db *Database) Begin(ctx context.Context, options sql.TxOptions) (*Transaction, error) {
+	return db.begin(ctx, options.ReadOnly, func(level power.Level) (Tx, error) {
+		return db.engine.Begin(ctx, level, options.Isolation)
+	})
+}
+
+// begin waits for the caller's turn at a connection, and then calls start.
+func (db *Database) begin(ctx context.Context, readOnly bool, start func(power.Level) (Tx, error)) (*Transaction, error) {
 	p, err := power.Require(ctx, power.Read)
 	if err != nil {
 		return nil, err
@@ -55,14 +62,14 @@ func (db *Database) Begin(ctx context.Context, options sql.TxOptions) (*Transact
 		return nil, errNotOpen
 	}
 	level := power.Granted(p)
-	if options.ReadOnly {
+	if readOnly {
 		level = power.Read
 	}
 	release, err := db.engine.Share(level).take(ctx, p.Caller.Key())
 	if err != nil {
 		return nil, fmt.Errorf("waiting for a connection: %w", err)
 	}
-	tx, err := db.engine.Begin(ctx, level, options.Isolation)
+	tx, err := start(level)
 	if err != nil {
 		release()
 		return nil, fmt.Errorf("starting a transaction: %w", err)

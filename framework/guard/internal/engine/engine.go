@@ -12,6 +12,8 @@ import (
 // An Engine is a database that can hold a transaction to a level.
 type Engine interface {
 	Begin(context.Context, power.Level, sql.IsolationLevel) (Tx, error)
+	// BeginAdHoc starts a read-only transaction for one use of PrepareAdHoc.
+	BeginAdHoc(context.Context) (Tx, error)
 	// Share returns what divides the connections for a level among callers.
 	Share(power.Level) *Share
 	Close() error
