@@ -11,32 +11,7 @@ import (
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/masugata-dev/masugata/framework/guard/internal/engine"
-	"github.com/masugata-dev/masugata/framework/guard/internal/power"
 )
-
-// The limits of an ad-hoc query. SQLite cannot be interrupted inside a function,
-// and instr, replace, trim and LIKE take time by the product of two lengths.
-const (
-	adHocMemory  = 64 << 20
-	adHocValue   = 64 << 10 // bytes in a string, a blob or a row that is sorted
-	adHocPattern = 256      // bytes in a pattern of LIKE or GLOB
-	adHocColumns = 200
-)
-
-// adHocPool returns connections that serve one query each, so that its limits
-// and the memory that it took end with it. They write no temporary files.
-func adHocPool(name, settings string) (*sql.DB, error) {
-	db, err := pool(name, maxReaders, settings+"PRAGMA temp_store=memory; PRAGMA cache_size=-2000; PRAGMA mmap_size=0")
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxIdleConns(0)
-	return db, nil
-}
-
-func (d *database) BeginAdHoc(ctx context.Context) (engine.Tx, error) {
-	return d.begin(sqlite3.WithMaxMemory(ctx, adHocMemory), d.adHoc, power.Read)
-}
 
 // PrepareAdHoc first has SQLite compile the query in an empty database that has
 // only the listed tables. A query that compiles there names nothing else, and an
@@ -56,15 +31,6 @@ func (t *transaction) PrepareAdHoc(ctx context.Context, query string, tables []s
 	}
 	t.readable = tables
 	return t.Prepare(ctx, query)
-}
-
-func restrict(conn any) error {
-	c := conn.(*safeConn)
-	c.stored = true
-	c.Raw().Limit(sqlite3.LIMIT_LENGTH, adHocValue)
-	c.Raw().Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, adHocPattern)
-	c.Raw().Limit(sqlite3.LIMIT_COLUMN, adHocColumns)
-	return nil
 }
 
 func (t *transaction) checkNames(ctx context.Context, query string, tables []string) error {

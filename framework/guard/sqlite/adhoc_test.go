@@ -53,6 +53,8 @@ func TestAdHocLimits(t *testing.T) {
 	db := openWith(t, sqlite.Options{Setup: setup(sqltest.Schema + `UPDATE drafts SET body = hex(zeroblob(50000))`)})
 	for query, want := range map[string]string{
 		`SELECT body FROM drafts`:                                          "64 KiB",
+		`SELECT rtrim('a', hex(zeroblob(200)))`:                            "too many characters",
+		`SELECT unhex('00', '-')`:                                          "one argument",
 		`SELECT zeroblob(70000)`:                                           "64 KiB",
 		`SELECT 'a' LIKE hex(zeroblob(200))`:                               "pattern too complex",
 		`SELECT 'a' GLOB hex(zeroblob(200))`:                               "pattern too complex",
@@ -63,8 +65,10 @@ func TestAdHocLimits(t *testing.T) {
 			t.Errorf("%.80s gave %v, want %q", query, err, want)
 		}
 	}
-	_, err := sqltest.AdHoc(t, db, `SELECT id FROM drafts`)
-	calltest.Want(t, err, "")
+	table, err := sqltest.AdHoc(t, db, `SELECT trim('éaé', 'é'), ltrim(101, id), rtrim(101, 1), trim('a', NULL), trim('a', 'a') FROM drafts`)
+	if got := fmt.Sprint(table.Rows); got != "[[a 01 10 NULL ]]" {
+		t.Errorf("got %s, %v", got, err)
+	}
 	// The author's own queries do not have these limits.
 	err = db.QueryRow(calltest.As(t, effect.Read), `SELECT body FROM drafts WHERE body NOT LIKE hex(zeroblob(200))`).Scan(new(string))
 	calltest.Want(t, err, "")
