@@ -188,7 +188,8 @@ func (f *form) flow(words []string) {
 
 func (f *form) quote(text string) {
 	f.markup = f.markup || hasMarkup(text) // bars and wrapping could hide it from a check of the whole
-	if !f.wide { // Codex drops a tab, and so joins what it kept apart
+	// Codex drops a tab, and so joins what it kept apart.
+	if !f.wide {
 		text = strings.ReplaceAll(text, "\t", "    ")
 	}
 	for line := range strings.SplitSeq(sanitize.Reveal(text), "\n") {

@@ -12,7 +12,7 @@ func opencode(s Server) (string, error) {
 	}
 	type rules struct {
 		Shell map[string]string `json:"bash,omitzero"`
-		Tools map[string]string `json:",embed"`
+		Tools map[string]string `json:",embed"` //nolint:staticcheck // it does not know this option of our JSON package
 	}
 	entry := server{Type: "remote", Command: s.Command, URL: s.URL, Timeout: s.Timeout.Milliseconds()}
 	permission := rules{Tools: map[string]string{}}

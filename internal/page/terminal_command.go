@@ -69,7 +69,7 @@ func describeLink(w io.Writer, socket string) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s has %d waiting. Open this link within %.0f minutes, and do not give it to the assistant:\n"+
+	_, err = fmt.Fprintf(w, "%s has %d waiting.\nOpen this link within %.0f minutes, and do not give it to the assistant:\n"+
 		"  %s\nOver SSH, first run this on the machine that has your browser:\n  ssh -N -L %s:127.0.0.1:%[5]s HOST\n",
 		sanitize.RevealLine(reply.Server), reply.Waiting, ticketLife.Minutes(), link, link.Port())
 	return err
