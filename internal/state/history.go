@@ -28,8 +28,8 @@ func (m *Memory) Remember(_ context.Context, caller string, entry []byte) error 
 
 	m.rotating.Lock()
 	defer m.rotating.Unlock()
-	if info, err := os.Stat(newer); err != nil || info.Size() < MaxHistoryBytes/2 {
-		return nil //nolint:nilerr // another call has moved it
+	if !isFull(newer) { // another call has moved it
+		return nil
 	}
 	older := m.journal.path(date(now), caller, olderHistory)
 	if _, err := os.Stat(older); err == nil {
@@ -40,6 +40,11 @@ func (m *Memory) Remember(_ context.Context, caller string, entry []byte) error 
 	}
 	_ = os.Rename(newer, older) // Windows refuses while the file is read, and the next entry tries again
 	return nil
+}
+
+func isFull(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() >= MaxHistoryBytes/2
 }
 
 // Recall implements Store.
