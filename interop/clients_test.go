@@ -103,9 +103,11 @@ func officialClient(t *testing.T, w wire, version string, p person) realClient {
 	}
 }
 
+const longForms = "testdata/long-forms.toml"
+
 // startOffice runs program, the tests of package framework, as their server.
 func startOffice(t *testing.T, program, command string) wire {
-	cmd := exec.Command(program, strings.Fields(command+" --user ann --state "+t.TempDir())...)
+	cmd := exec.Command(program, strings.Fields(command+" --config "+longForms+" --user ann --state "+t.TempDir())...)
 	cmd.Env = append(os.Environ(), "BE_THE_OFFICE=1", "BROWSER=true")
 	if command != "stdio" {
 		found := serve(t, cmd, `url: (\S+)`, `token for ann: (\S+)`)

@@ -104,6 +104,9 @@ func TestTheTrackersSchemas(t *testing.T) {
 
 // command returns the command line of the example, with new data.
 func (e example) command(t *testing.T, program string, args ...string) []string {
+	if e.steps != nil {
+		args = append(args, "--config", longForms)
+	}
 	if e.flags != nil {
 		args = append(args, e.flags(t)...)
 	}
