@@ -2,7 +2,6 @@ package gate
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -25,11 +24,15 @@ var lists = map[mcp.MCPMethod]struct {
 // The definitions are JSON already, so they are only joined.
 func List(method mcp.MCPMethod, endpoints []*catalog.Endpoint, scopes []string) []byte {
 	list := lists[method]
-	var definitions [][]byte
+	parts := append(make([][]byte, 0, 2*len(endpoints)+2), []byte(`{"`+list.member+`":[`))
+	comma := []byte(",")
 	for _, e := range endpoints {
 		if e.Kind == list.kind && e.IsTemplate() == list.templates && e.VisibleTo(scopes) {
-			definitions = append(definitions, e.Definition)
+			if len(parts) > 1 {
+				parts = append(parts, comma)
+			}
+			parts = append(parts, e.Definition)
 		}
 	}
-	return slices.Concat([]byte(`{"`+list.member+`":[`), bytes.Join(definitions, []byte(",")), []byte("]}"))
+	return bytes.Join(append(parts, []byte("]}")), nil)
 }

@@ -38,6 +38,24 @@ func kindIn(name string) (kind string) {
 	return kind
 }
 
+// A memberName says what the name of a member, a list or a tool means.
+type memberName struct {
+	kind string
+	isID bool
+}
+
+// memberNames remembers each, as every item of a list repeats them.
+type memberNames map[string]memberName
+
+func (known memberNames) of(name string) memberName {
+	meaning, found := known[name]
+	if !found {
+		meaning = memberName{kindIn(name), IsIDField(name)}
+		known[name] = meaning
+	}
+	return meaning
+}
+
 // keyOf is the same for an id whatever returned it, but a bare number needs its kind.
 func keyOf(kind, id string) string {
 	if strings.Trim(id, digits) == "" {
@@ -48,16 +66,16 @@ func keyOf(kind, id string) string {
 
 // identify finds the id of n, which is one of these kinds of thing, among its members.
 // If it cannot tell n's own id from those that n refers to, it takes them all.
-func identify(n *node, kinds ...string) (who identity, found bool) {
+func (known memberNames) identify(n *node, kinds ...string) (who identity, found bool) {
 	if !n.isObject {
 		return who, false
 	}
 	var keys []string
 	for _, member := range n.children {
-		if !isID(member.text) || !IsIDField(member.name) {
+		if !known.of(member.name).isID || !isID(member.text) {
 			continue
 		}
-		switch kind := kindIn(member.name); {
+		switch kind := known.of(member.name).kind; {
 		case strings.EqualFold(member.name, "id"):
 			return identityOf(member, kinds[0]), true
 		case kind != "" && slices.Contains(kinds, kind):
@@ -65,10 +83,10 @@ func identify(n *node, kinds ...string) (who identity, found bool) {
 		case keys == nil:
 			who = identityOf(member, kind)
 		}
-		keys = append(keys, keyOf(kindIn(member.name), member.text))
+		keys = append(keys, keyOf(known.of(member.name).kind, member.text))
 	}
 	if keys == nil && len(n.children) == 1 { // such as {"ticket": {"id": …}}
-		return identify(&n.children[0], kinds...)
+		return known.identify(&n.children[0], kinds...)
 	}
 	slices.Sort(keys)
 	who.key = strings.Join(keys, "\n")

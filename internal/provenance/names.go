@@ -105,6 +105,9 @@ func isOneWord(text string) bool {
 // valuesIn returns the address of "Ann Lee <ann@example.com>". In a text that is
 // a whole result, it also returns that of a From header at its top.
 func valuesIn(text string, whole bool) []string {
+	if !strings.Contains(text, "@") {
+		return nil
+	}
 	m := namedAddress.FindStringSubmatch(text)
 	if m == nil && whole {
 		m = fromHeader.FindStringSubmatch(text)

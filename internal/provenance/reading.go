@@ -40,6 +40,7 @@ type entryMaker struct {
 	printer
 	entry
 	schema       []byte
+	members      memberNames
 	kind         string          // what the tool is about
 	asked        identity        // by the arguments
 	askedByOne   bool            // only one argument says which thing
@@ -55,7 +56,7 @@ func (k *Keeper) newEntry(r Reading) entry {
 	kind := kindIn(r.Tool)
 	m := entryMaker{
 		printer: printer{Keeper: k}, entry: entry{Call: r.Call, Tool: r.Tool, Approval: r.Approval, Private: r.Private},
-		schema: r.Schema, kind: kind, asked: askedFor(kind, r.Arguments), askedByOne: len(namingArguments(r.Arguments)) == 1,
+		schema: r.Schema, members: memberNames{}, kind: kind, asked: askedFor(kind, r.Arguments), askedByOne: len(namingArguments(r.Arguments)) == 1,
 		arguments: map[string]bool{}, ours: map[string]bool{}, keys: map[string]bool{}, room: maxEntryBytes,
 	}
 	m.addArguments(r.Arguments, r.Changed)
@@ -112,14 +113,14 @@ func (m *entryMaker) fits(size int) bool {
 // An item is an object in a list of a result.
 type item struct {
 	node
-	kinds []string
+	who identity
 }
 
 // addResult adds a result as a record, and then the items of its lists. In a
 // result that has an id, an item without one is part of that record.
 func (m *entryMaker) addResult(result node) {
 	m.oneText = len(result.children) == 1 && result.children[0].text != ""
-	who, hasID := identify(&result, m.kind)
+	who, hasID := m.members.identify(&result, m.kind)
 	if !hasID {
 		who = m.asked
 	} else if !m.arguments[idName(who.id)] {
@@ -127,26 +128,26 @@ func (m *entryMaker) addResult(result node) {
 	}
 	var items []item
 	whole := m.addRecord(result, who, 0, func(n node, list string) bool {
-		kinds := []string{m.kind, kindIn(list)}
+		kinds := []string{m.kind, m.members.of(list).kind}
 		if hasID {
 			kinds = kinds[1:]
 		}
-		if _, itemHasID := identify(&n, kinds...); hasID && !itemHasID {
-			return false
+		itemWho, itemHasID := m.members.identify(&n, kinds...)
+		if !itemHasID {
+			if hasID {
+				return false
+			}
+			itemWho = identity{key: n.content()}
 		}
-		items = append(items, item{n, kinds})
+		items = append(items, item{n, itemWho})
 		return true
 	})
 	for _, it := range items {
-		itemWho, itemHasID := identify(&it.node, it.kinds...)
-		if !itemHasID {
-			itemWho = identity{key: it.content()}
-		}
 		var within fingerprint
 		if hasID {
-			within, itemWho.key = whole, who.key+"\n"+itemWho.key
+			within, it.who.key = whole, who.key+"\n"+it.who.key
 		}
-		m.addRecord(it.node, m.scoped(itemWho, &it.node), within, nil)
+		m.addRecord(it.node, m.scoped(it.who, &it.node), within, nil)
 	}
 }
 
@@ -231,7 +232,7 @@ func (m *entryMaker) addField(r *record, path string, n node, keepsEchoes bool) 
 	}
 	text := strings.TrimSpace(n.text)
 	names := namesIn(text)
-	if len(names) == 0 && isID(text) && IsIDField(n.name) { // an id can be a plain word
+	if len(names) == 0 && m.members.of(n.name).isID && isID(text) { // an id can be a plain word
 		names = []string{strings.ToLower(text)}
 	}
 	values := valuesIn(text, m.oneText)
