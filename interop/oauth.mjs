@@ -1,11 +1,10 @@
 // Takes the TypeScript SDK's client and a browser from a first 401 to an approved call of the help desk.
 // The client is given only the server's URL. Arguments: that URL, the protocol version, Chromium's path.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import { chromium } from "playwright-core";
 import { connect, patient } from "./connect.mjs";
+import { newOAuthClient } from "./oauth-client.mjs";
 
 const [resource, version, executablePath] = process.argv.slice(2);
 const browser = await chromium.launch({
@@ -14,24 +13,7 @@ const browser = await chromium.launch({
   ...patient,
 });
 
-// The client's side of OAuth: a page to come back to, and somewhere to keep what the SDK learns.
-const callback = createServer((_req, res) => res.end("Signed in.")).listen(0, "127.0.0.1").unref();
-await once(callback, "listening");
-const redirectUrl = `http://127.0.0.1:${callback.address().port}/callback`;
-const kept = {};
-const authProvider = {
-  redirectUrl,
-  clientMetadata: { redirect_uris: [redirectUrl], token_endpoint_auth_method: "none", grant_types: ["authorization_code", "refresh_token"] },
-  clientInformation: () => kept.client,
-  saveClientInformation: (client) => void (kept.client = client),
-  tokens: () => kept.tokens,
-  saveTokens: (tokens) => void (kept.tokens = tokens),
-  codeVerifier: () => kept.verifier,
-  saveCodeVerifier: (verifier) => void (kept.verifier = verifier),
-  discoveryState: () => kept.discovery,
-  saveDiscoveryState: (discovery) => void (kept.discovery = discovery),
-  redirectToAuthorization: (url) => void (kept.signIn = url),
-};
+const { authProvider, kept } = await newOAuthClient({ grant_types: ["authorization_code", "refresh_token"] });
 
 const challenges = [];
 async function watchedFetch(url, init) {

@@ -1,11 +1,10 @@
 // Uses the help desk's approval page as a person does, finding each control by the name that a screen reader gives it.
 // Arguments: the server's URL, and Chromium's path.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { auth, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { chromium } from "playwright-core";
 import { connect, patient } from "./connect.mjs";
+import { newOAuthClient } from "./oauth-client.mjs";
 
 const [resource, executablePath] = process.argv.slice(2);
 const browser = await chromium.launch({
@@ -39,23 +38,7 @@ async function signIn(tab, scopes = []) {
 
 // accessToken signs the client in. oauth.mjs checks that part.
 async function accessToken(scopes) {
-  const callback = createServer((_req, res) => res.end("Signed in.")).listen(0, "127.0.0.1").unref();
-  await once(callback, "listening");
-  const redirectUrl = `http://127.0.0.1:${callback.address().port}/callback`;
-  const kept = {};
-  const provider = {
-    redirectUrl,
-    clientMetadata: { redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" },
-    clientInformation: () => kept.client,
-    saveClientInformation: (client) => void (kept.client = client),
-    tokens: () => kept.tokens,
-    saveTokens: (tokens) => void (kept.tokens = tokens),
-    codeVerifier: () => kept.verifier,
-    saveCodeVerifier: (verifier) => void (kept.verifier = verifier),
-    discoveryState: () => kept.discovery,
-    saveDiscoveryState: (discovery) => void (kept.discovery = discovery),
-    redirectToAuthorization: (url) => void (kept.signIn = url),
-  };
+  const { authProvider: provider, kept } = await newOAuthClient();
   await auth(provider, { serverUrl: resource, scope: scopes.join(" ") });
   const tab = await open(await newProfile(), kept.signIn);
   await signIn(tab, scopes);

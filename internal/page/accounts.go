@@ -9,12 +9,13 @@ import (
 
 	"github.com/masugata-dev/masugata/internal/account"
 	"github.com/masugata-dev/masugata/internal/audit"
+	"github.com/masugata-dev/masugata/internal/pipeline"
 )
 
 // An account's own page is at accountPrefix and its name, and a post there
 // removes it. The two steps of linking it add a suffix.
 const (
-	accountPrefix  = "account-"
+	accountPrefix  = pipeline.AccountPage
 	beginSuffix    = ".begin"
 	callbackSuffix = ".callback"
 )

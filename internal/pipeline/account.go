@@ -10,8 +10,8 @@ import (
 	"github.com/masugata-dev/masugata/internal/vault"
 )
 
-// accountPage, followed by an account's name, is the id under which a [Page] offers to link it.
-const accountPage = "account-"
+// AccountPage and an account's name make the id under which a [Page] offers to link it.
+const AccountPage = "account-"
 
 // CodeNotLinked refuses a call that needs an account which its caller has yet to link.
 const CodeNotLinked = "account_not_linked"
@@ -51,7 +51,7 @@ func (c *call) notLinked(name string) error {
 	if c.Page == nil {
 		return noPage
 	}
-	url, err := c.Page.Offer(accountPage + name)
+	url, err := c.Page.Offer(AccountPage + name)
 	if err != nil {
 		return fmt.Errorf("%w (%w)", noPage, err)
 	}

@@ -72,10 +72,11 @@ func (known memberNames) identify(n *node, kinds ...string) (who identity, found
 	}
 	var keys []string
 	for _, member := range n.children {
-		if !known.of(member.name).isID || !isID(member.text) {
+		name := known.of(member.name)
+		if !name.isID || !isID(member.text) {
 			continue
 		}
-		switch kind := known.of(member.name).kind; {
+		switch kind := name.kind; {
 		case strings.EqualFold(member.name, "id"):
 			return identityOf(member, kinds[0]), true
 		case kind != "" && slices.Contains(kinds, kind):
@@ -83,7 +84,7 @@ func (known memberNames) identify(n *node, kinds ...string) (who identity, found
 		case keys == nil:
 			who = identityOf(member, kind)
 		}
-		keys = append(keys, keyOf(known.of(member.name).kind, member.text))
+		keys = append(keys, keyOf(name.kind, member.text))
 	}
 	if keys == nil && len(n.children) == 1 { // such as {"ticket": {"id": …}}
 		return known.identify(&n.children[0], kinds...)
@@ -110,8 +111,7 @@ func shown(id string) string {
 }
 
 // askedFor identifies a result by the arguments that say which thing was wanted.
-func askedFor(kind string, arguments []Text) (who identity) {
-	naming := namingArguments(arguments)
+func askedFor(kind string, naming []Text) (who identity) {
 	if len(naming) == 0 {
 		return identity{key: kind + " "}
 	}

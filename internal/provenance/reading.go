@@ -54,9 +54,10 @@ type entryMaker struct {
 
 func (k *Keeper) newEntry(r Reading) entry {
 	kind := kindIn(r.Tool)
+	naming := namingArguments(r.Arguments)
 	m := entryMaker{
 		printer: printer{Keeper: k}, entry: entry{Call: r.Call, Tool: r.Tool, Approval: r.Approval, Private: r.Private},
-		schema: r.Schema, members: memberNames{}, kind: kind, asked: askedFor(kind, r.Arguments), askedByOne: len(namingArguments(r.Arguments)) == 1,
+		schema: r.Schema, members: memberNames{}, kind: kind, asked: askedFor(kind, naming), askedByOne: len(naming) == 1,
 		arguments: map[string]bool{}, ours: map[string]bool{}, keys: map[string]bool{}, room: maxEntryBytes,
 	}
 	m.addArguments(r.Arguments, r.Changed)
